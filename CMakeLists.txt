@@ -1,0 +1,32 @@
+cmake_minimum_required(VERSION 3.25)
+project(Lanewise VERSION 0.1.0 DESCRIPTION "GPU shaders on a CPU, as vector code" LANGUAGES C CXX)
+
+option(LANEWISE_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(LANEWISE_WERROR "Treat warnings as errors" OFF)
+set(LANEWISE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
+
+include(GNUInstallDirs)
+include(cmake/Toolchain.cmake)
+include(cmake/Room.cmake)
+
+find_package(fmt REQUIRED)
+find_package(SPIRV-Headers REQUIRED)
+find_package(Threads REQUIRED)
+
+if(LANEWISE_TESTS)
+  find_package(GTest REQUIRED)
+  find_package(rapidcheck REQUIRED)
+  add_custom_target(lanewise_tests)
+endif()
+
+# Each room uses only rooms before it.
+set(rooms base spirv passes front/glsl runtime back/cpu amber api job cli)
+foreach(room IN LISTS rooms)
+  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${room}/CMakeLists.txt)
+    add_subdirectory(src/${room})
+  endif()
+endforeach()
+
+if(LANEWISE_TESTS)
+  add_subdirectory(tests)
+endif()

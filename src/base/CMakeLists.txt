@@ -1,0 +1,2 @@
+lanewise_room()
+target_link_libraries(lanewise_base PUBLIC fmt::fmt)

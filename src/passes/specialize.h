@@ -1,0 +1,13 @@
+// Turns every specialisation constant, and every operation on them, into a plain constant with the same id.
+#pragma once
+
+#include <map>
+
+#include <lanewise/spirv/module.h>
+
+namespace lanewise::passes {
+
+// Bits by SpecId. A constant that is not named keeps its default.
+Result<> specialize(spirv::Module& module, const std::map<uint32_t, uint64_t>& values);
+
+}  // namespace lanewise::passes

@@ -1,0 +1,1 @@
+lanewise_test_program(base_tests FOLDERS base ROOMS base)
