@@ -1,0 +1,26 @@
+// From a shader's file to a valid module, whatever its language.
+#pragma once
+
+#include <filesystem>
+
+#include <lanewise/spirv/io.h>
+
+namespace lanewise {
+
+struct LoadOptions {
+  // For GLSL. It wins over the file's name.
+  std::optional<spv::ExecutionModel> stage;
+  // For GLSL and assembly.
+  spirv::TargetEnv env;
+  std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
+  std::vector<std::filesystem::path> include_folders;
+};
+
+// By the file's ending, in either case: .comp, .vert, .frag, .glsl, .spv or .spvasm. NAME.frag.glsl names its stage,
+// and any other .glsl is compute.
+Result<spirv::Module> load_module(const std::filesystem::path& path, const LoadOptions& options = {});
+
+// "comp", "vert" and "frag", or "compute", "vertex" and "fragment".
+std::optional<spv::ExecutionModel> stage_named(std::string_view name);
+
+}  // namespace lanewise
