@@ -1,0 +1,113 @@
+"""Runs every test of the presets given, on all cores, and ends with one total. `./dev test` builds and starts it."""
+
+import dataclasses
+import os
+import re
+import subprocess
+import sys
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from project import ROOT, in_parallel, run
+
+# The last is a folder of jobs beside the clone, which not everyone has.
+JOB_FOLDERS = ["tests/jobs", "examples", "bench/workloads", "../shared/workloads"]
+SUITE_SECONDS = 1800
+JOB_SECONDS = 300
+
+
+@dataclasses.dataclass(frozen=True)
+class Counts:
+    passed: int = 0
+    failed: int = 0
+    skipped: int = 0
+
+    def __add__(self, other: "Counts") -> "Counts":
+        return Counts(self.passed + other.passed, self.failed + other.failed, self.skipped + other.skipped)
+
+
+def number(pattern: str, output: str) -> int:
+    """The number in the last match."""
+    found = re.findall(pattern, output, re.MULTILINE)
+    return int(found[-1]) if found else 0
+
+
+def count_googletest(output: str) -> Counts | None:
+    if not re.search(r"^\[  PASSED  \] \d+ test", output, re.MULTILINE):
+        return None
+    return Counts(*(number(rf"^\[ +{word} +\] (\d+) test", output) for word in ("PASSED", "FAILED", "SKIPPED")))
+
+
+def count_unittest(output: str) -> Counts | None:
+    ran = number(r"^Ran (\d+) test", output)
+    verdict = output.rstrip().rpartition("\n")[2]
+    failed = number(r"failures=(\d+)", verdict) + number(r"errors=(\d+)", verdict)
+    skipped = number(r"skipped=(\d+)", verdict)
+    # One test can fail in several of its subtests.
+    return Counts(max(ran - failed - skipped, 0), failed, skipped) if ran else None
+
+
+def count_jobs(output: str) -> Counts | None:
+    found = re.search(r"^(\d+) passed, (\d+) failed, (\d+) skipped$", output, re.MULTILINE)
+    return Counts(*map(int, found.groups())) if found else None
+
+
+@dataclasses.dataclass(frozen=True)
+class Suite:
+    name: str
+    command: list[str | Path]
+    count: Callable[[str], Counts | None]
+    environment: dict[str, str] = dataclasses.field(default_factory=dict)
+
+
+def python_suites(label: str, folder: str, environment: dict[str, str]) -> Iterator[Suite]:
+    for file in sorted((ROOT / folder).glob("*_test.py")):
+        command: list[str | Path] = [sys.executable, "-m", "unittest", "discover", "-s", folder, "-p", file.name]
+        yield Suite(f"{label}{folder}/{file.name}", command, count_unittest, environment)
+
+
+def suites_of(preset: str) -> Iterator[Suite]:
+    programs = ROOT / "build" / preset / "bin"
+    shards = min(len(os.sched_getaffinity(0)), 4)
+    for program in sorted((programs / "tests").iterdir()):
+        for shard in range(shards):
+            sharding = {"GTEST_TOTAL_SHARDS": str(shards), "GTEST_SHARD_INDEX": str(shard)}
+            command: list[str | Path] = [program, "--gtest_brief=1", "--gtest_color=no"]
+            yield Suite(f"{preset} {program.name} {shard + 1}/{shards}", command, count_googletest, sharding)
+    yield from python_suites(f"{preset} ", "tests/cli", {"LANEWISE": str(programs / "lanewise")})
+    for folder in JOB_FOLDERS:
+        if (ROOT / folder).is_dir():
+            command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), folder]
+            yield Suite(f"{preset} {folder}", command, count_jobs)
+
+
+def run_suite(suite: Suite) -> tuple[Counts, str]:
+    """The counts, and what to print. A suite that crashes or hangs counts as one failure."""
+    start = time.monotonic()
+    try:
+        result = run(suite.command, suite.environment, SUITE_SECONDS)
+    except subprocess.TimeoutExpired:
+        return Counts(failed=1), f"FAIL {suite.name}: still running after {SUITE_SECONDS} s"
+    counts = suite.count(result.stdout) or Counts(failed=1)
+    if result.returncode != 0 and counts.failed == 0:
+        counts += Counts(failed=1)
+    if counts.failed:
+        quoted = "".join(f"  | {line}\n" for line in result.stdout.splitlines())
+        return counts, f"{quoted}FAIL {suite.name}: exit status {result.returncode}"
+    return counts, f"ok   {suite.name}: {counts.passed} in {time.monotonic() - start:.1f} s"
+
+
+def main() -> int:
+    suites = [suite for preset in sys.argv[1:] for suite in suites_of(preset)]
+    suites += python_suites("", "tests/tools", {"PYTHONPATH": f"{ROOT / 'tools'}{os.pathsep}{ROOT / 'bench'}"})
+    total = Counts()
+    for counts, report in in_parallel(run_suite, suites):
+        print(report, flush=True)
+        total += counts
+    print(f"{total.passed} passed, {total.failed} failed, {total.skipped} skipped")
+    return 1 if total.failed else 0
+
+
+if __name__ == "__main__":
+    sys.exit(main())
