@@ -17,4 +17,13 @@ constexpr uint32_t inlined_operations = 2'000'000;
 // Selections, loops and calls inside one another.
 constexpr uint32_t nesting_depth = 256;
 
+// The universal limit of the SPIR-V specification.
+constexpr uint32_t id_bound = 4'194'303;
+// Types inside one another.
+constexpr uint32_t type_depth = 256;
+// The types that one type is made of, with repeats, and with one element for each array.
+constexpr uint32_t type_parts = 1 << 20;
+// GLSL files that include one another.
+constexpr uint32_t include_depth = 64;
+
 }  // namespace lanewise::limits

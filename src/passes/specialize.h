@@ -7,7 +7,8 @@
 
 namespace lanewise::passes {
 
-// Bits by SpecId. A constant that is not named keeps its default.
+// Bits by SpecId. A constant that is not named keeps its default. The module must be valid.
+// Fails, leaving the module unfit to run, if the values give an array a length that its uses do not fit.
 Result<> specialize(spirv::Module& module, const std::map<uint32_t, uint64_t>& values);
 
 }  // namespace lanewise::passes

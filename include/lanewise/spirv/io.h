@@ -17,6 +17,8 @@ struct TargetEnv {
 std::optional<TargetEnv> parse_target_env(std::string_view name);
 
 // Either byte order. `origin` names the input in diagnostics, now and later.
+// A module that reads is well formed: its operands fit the grammar, its ids are defined, and its blocks are closed.
+// It can be printed and written, but only validate() says whether it means anything.
 Result<Module> read_binary(std::span<const std::byte> bytes, Location origin = {});
 std::vector<uint32_t> write_binary(const Module& module);
 

@@ -24,8 +24,11 @@ enum class Packing : uint8_t {
   tight,      // decorations ignored; each part follows the last, aligned to its largest scalar
 };
 
-// A type together with what its surroundings say about its layout. Cheap to copy; the module must outlive it.
-// Array lengths must be constants: specialise first.
+// A type of a valid module, together with what its surroundings say about its layout. Making one visits each type
+// inside it once; after that, copies and every question take constant time.
+//
+// Where Packing::decorated finds no decoration, it packs tightly. An array's length that is not yet specialised has
+// its default. Images, samplers and other opaque types have no scalars and take no room.
 class Layout {
  public:
   Layout(const Module& module, Id type, Packing packing);
@@ -35,15 +38,29 @@ class Layout {
 
   // Members, elements, columns or components; 0 for a scalar or a runtime array.
   uint32_t part_count() const;
+  bool is_runtime_array() const;
+  // Only a struct limits the index.
   Layout part(uint32_t index) const;
   uint64_t offset_of(uint32_t index) const;
-  // From one part to the next, in anything but a struct.
+  // From one part to the next, in anything but a struct. In a row-major matrix it is the column that has the matrix's
+  // stride, while the columns start one scalar apart.
   uint64_t stride() const;
 
-  // Bytes up to the end of the last scalar, with a runtime array taken as empty. Saturates rather than wraps.
+  // Bytes up to the end of the last scalar, or to the start of a runtime array. Saturates rather than wraps.
   uint64_t size() const;
+  // The bytes of its largest scalar.
+  uint32_t alignment() const;
   // Scalars in a value of the type. Saturates rather than wraps.
   uint64_t element_count() const;
+
+ private:
+  struct Node;
+  class Planner;
+  friend class ElementWalk;
+
+  explicit Layout(std::shared_ptr<const Node> node) : node_(std::move(node)) {}
+
+  std::shared_ptr<const Node> node_;
 };
 
 struct Element {

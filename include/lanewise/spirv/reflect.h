@@ -1,4 +1,4 @@
-// What a module asks of whoever runs it.
+// What a valid module asks of whoever runs it.
 #pragma once
 
 #include <array>
@@ -54,6 +54,10 @@ std::vector<EntryPoint> entry_points(const Module& module);
 // An empty name means the only entry point, or else "main". The error lists those that there are.
 Result<EntryPoint> find_entry_point(const Module& module, std::string_view name);
 
+// All that the module declares, whether or not an entry point uses them, by set and binding.
+std::vector<Resource> declared_resources(const Module& module);
+
+// Those that have a SpecId, in the order of their declaration.
 std::vector<SpecConstant> spec_constants(const Module& module);
 
 }  // namespace lanewise::spirv

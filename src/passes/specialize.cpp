@@ -1,0 +1,138 @@
+#include "passes/specialize.h"
+
+#include <lanewise/spirv/constants.h>
+#include <lanewise/spirv/layout.h>
+
+#include "base/error.h"
+
+namespace lanewise::passes {
+namespace {
+
+using spirv::Constant;
+using spirv::Id;
+using spirv::Instruction;
+using spirv::Module;
+using spirv::Section;
+using spv::Op;
+
+bool is_spec_constant(Op opcode) {
+  return opcode == Op::OpSpecConstantTrue || opcode == Op::OpSpecConstantFalse || opcode == Op::OpSpecConstant ||
+         opcode == Op::OpSpecConstantComposite || opcode == Op::OpSpecConstantOp;
+}
+
+// Rewrites instructions as plain constants, declaring before them any parts that have no id yet.
+class Freezer {
+ public:
+  explicit Freezer(Module& module) : module_(module) {}
+
+  void freeze(Instruction& instruction, const Constant& value) {
+    const Instruction& type = module_.at(value.type);
+    if (type.opcode() == Op::OpTypeBool) {
+      module_.replace(instruction, value.bits != 0 ? Op::OpConstantTrue : Op::OpConstantFalse, {});
+    } else if (type.opcode() == Op::OpTypeInt || type.opcode() == Op::OpTypeFloat) {
+      module_.replace(instruction, Op::OpConstant, spirv::literal_of(type, value.bits));
+    } else if (value.parts.empty()) {
+      module_.replace(instruction, Op::OpConstantNull, {});
+    } else {
+      spirv::Operands parts;
+      for (const Constant* part : value.parts) parts.add(id_before(instruction, *part));
+      module_.replace(instruction, Op::OpConstantComposite, parts);
+    }
+  }
+
+  // From here on, `id` stands for the value.
+  void declare(const Constant& value, Id id) { declared_.emplace(&value, id); }
+
+ private:
+  Id id_before(Instruction& user, const Constant& value) {
+    if (const auto known = declared_.find(&value); known != declared_.end()) return known->second;
+    Instruction& added = module_.create(Op::OpConstantNull, value.type, module_.new_id(), {});
+    freeze(module_.section(Section::globals).insert_before(&user, added), value);
+    declare(value, added.result());
+    return added.result();
+  }
+
+  Module& module_;
+  std::unordered_map<const Constant*, Id> declared_;
+};
+
+void freeze_constants(Module& module, const spirv::Constants& constants) {
+  Freezer freezer(module);
+  for (Instruction& global : module.section(Section::globals)) {
+    const Constant* value = constants.find(global.result());
+    if (value == nullptr) continue;
+    if (is_spec_constant(global.opcode())) freezer.freeze(global, *value);
+    if (global.opcode() != Op::OpUndef) freezer.declare(*value, global.result());
+  }
+}
+
+void remove_spec_ids(Module& module) {
+  spirv::InstructionList& annotations = module.section(Section::annotations);
+  for (auto at = annotations.begin(); at != annotations.end();) {
+    Instruction& annotation = *at++;
+    if (annotation.opcode() == Op::OpDecorate && spv::Decoration{annotation.operand(1)} == spv::Decoration::SpecId) {
+      module.erase(annotations, annotation);
+    }
+  }
+}
+
+uint64_t length_of(const Module& module, const Instruction& array) {
+  return module.scalar_constant_bits(array.id_operand(1)).value_or(0);
+}
+
+Result<> check_length(const Module& module, const Instruction& array) {
+  const Id length = array.id_operand(1);
+  const std::optional<spirv::ScalarType> type = spirv::scalar_type(module, module.at(length).type());
+  const uint64_t bits = length_of(module, array);
+  const bool is_negative = type && type->kind == spirv::ScalarKind::signed_integer && bits >> (type->bits - 1) != 0;
+  if (bits != 0 && !is_negative) return {};
+  return error(module.location_of(array), "the array length {} is {} once specialised, and must be at least 1",
+               module.describe(length), is_negative ? "negative" : "0");
+}
+
+Result<> check_constituents(const Module& module, const Instruction& composite) {
+  const Instruction& type = module.at(composite.type());
+  if (type.opcode() != Op::OpTypeArray || length_of(module, type) == composite.operand_count()) return {};
+  return error(module.location_of(composite), "an array of length {} once specialised is given {} elements",
+               length_of(module, type), composite.operand_count());
+}
+
+// `operand` is the composite, and the indices follow it.
+Result<> check_indices(const Module& module, const Instruction& access, size_t operand) {
+  const Instruction* type = &module.at(module.at(access.id_operand(operand)).type());
+  for (const uint32_t index : access.operands().subspan(operand + 1)) {
+    if (type->opcode() == Op::OpTypeArray && index >= length_of(module, *type)) {
+      return error(module.location_of(access), "index {} is past the end of an array of length {} once specialised",
+                   index, length_of(module, *type));
+    }
+    type = &module.at(type->id_operand(type->opcode() == Op::OpTypeStruct ? index : 0));
+  }
+  return {};
+}
+
+// What the validator had to take on trust while lengths were unknown.
+Result<> check_array_use(const Module& module, const Instruction& instruction) {
+  switch (instruction.opcode()) {
+    case Op::OpTypeArray: return check_length(module, instruction);
+    case Op::OpConstantComposite:
+    case Op::OpCompositeConstruct: return check_constituents(module, instruction);
+    case Op::OpCompositeExtract: return check_indices(module, instruction, 0);
+    case Op::OpCompositeInsert: return check_indices(module, instruction, 1);
+    default: return {};
+  }
+}
+
+}  // namespace
+
+Result<> specialize(Module& module, const std::map<uint32_t, uint64_t>& values) {
+  freeze_constants(module, LW_TRY(spirv::Constants::evaluate(module, values)));
+  remove_spec_ids(module);
+
+  Result<> checked;
+  module.for_each_instruction([&](const Instruction& instruction) {
+    if (checked) checked = check_array_use(module, instruction);
+  });
+  return checked;
+}
+
+}  // namespace lanewise::passes

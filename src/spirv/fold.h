@@ -1,0 +1,18 @@
+// What OpSpecConstantOp's operations compute on scalars.
+#pragma once
+
+#include <optional>
+
+#include <lanewise/spirv/instruction.h>
+
+namespace lanewise::spirv {
+
+struct ScalarValue {
+  uint64_t bits = 0;  // zero-extended
+  uint32_t width = 32;
+};
+
+// Nothing if shaders may not use the opcode with that many operands. The caller cuts the result to `result_width`.
+std::optional<uint64_t> fold(spv::Op opcode, uint32_t result_width, std::span<const ScalarValue> operands);
+
+}  // namespace lanewise::spirv
