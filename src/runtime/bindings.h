@@ -24,6 +24,10 @@ class Bindings {
   std::map<std::pair<uint32_t, uint32_t>, std::vector<Descriptor>> slots_;
 };
 
+// "storage buffer", and "the storage buffer 'weights' at set 0, binding 2".
+std::string_view kind_name(spirv::ResourceKind kind);
+std::string describe(const spirv::Resource& resource);
+
 // Names the first resource that is missing or of the wrong kind. Devices assume that it has passed.
 // A buffer that is too short is not an error here, because reading past its end is safe.
 Result<> check_bindings(const spirv::Module& module, const spirv::EntryPoint& entry, const Bindings& bindings);

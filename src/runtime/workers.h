@@ -30,6 +30,7 @@ class Workers {
 
   // Covers [0, total) with chunks that are claimed in rising order, so that the lowest unfinished item is always
   // running: a workgroup may wait for an earlier one. Stops claiming when `control` asks, and counts progress there.
+  // Every chunk but the last is a multiple of `smallest`. Calls from several threads take turns.
   void run(uint64_t total, Chunking chunking, DispatchControl& control, const Task& task);
 
  private:
