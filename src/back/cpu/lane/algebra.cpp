@@ -1,0 +1,224 @@
+#include "back/cpu/lane/algebra.h"
+
+#include <algorithm>
+#include <bit>
+#include <cmath>
+
+namespace lanewise::cpu::lane {
+namespace {
+
+bool is_commutative(Op op) {
+  constexpr std::array ops = {Op::add,  Op::mul,  Op::bit_and, Op::bit_or, Op::bit_xor, Op::umin, Op::umax,
+                              Op::smin, Op::smax, Op::eq,      Op::ne,     Op::fadd,    Op::fmul, Op::feq};
+  return std::ranges::find(ops, op) != ops.end();
+}
+
+bool is_positive(const Node* node) { return node->range.high <= all_ones(node->type) / 2; }
+
+// Matches `x op constant`.
+bool has_constant(const Node* node, Op op) { return node->op == op && node->operands[1]->is_constant(); }
+
+std::optional<Op> unsigned_twin(Op op) {
+  switch (op) {
+    case Op::sdiv: return Op::udiv;
+    case Op::srem: return Op::urem;
+    case Op::ashr: return Op::lshr;
+    case Op::smin: return Op::umin;
+    case Op::smax: return Op::umax;
+    case Op::slt: return Op::ult;
+    case Op::sle: return Op::ule;
+    case Op::sext: return Op::zext;
+    default: return std::nullopt;
+  }
+}
+
+class Rules {
+ public:
+  Rules(Builder& build, const Node& node)
+      : build_(build),
+        node_(node),
+        a_(node.operands[0]),
+        b_(node.operands.size() > 1 ? node.operands[1] : nullptr) {}
+
+  Node* apply() {
+    if (const auto twin = unsigned_twin(node_.op); twin && std::ranges::all_of(node_.operands, is_positive)) {
+      return build_.make(*twin, node_.type, node_.operands);
+    }
+    switch (node_.op) {
+      case Op::add: return add();
+      case Op::sub: return subtract();
+      case Op::mul: return multiply();
+      case Op::udiv:
+      case Op::urem: return divide();
+      case Op::bit_and: return bit_and();
+      case Op::bit_or: return bit_or();
+      case Op::bit_xor: return bit_xor();
+      case Op::shl:
+      case Op::lshr:
+      case Op::ashr: return shift();
+      case Op::umin: return a_->range.high <= b_->range.low ? a_ : b_->range.high <= a_->range.low ? b_ : nullptr;
+      case Op::umax: return a_->range.high <= b_->range.low ? b_ : b_->range.high <= a_->range.low ? a_ : nullptr;
+      case Op::eq:
+      case Op::ne: return equality();
+      case Op::ult:
+      case Op::ule: return order();
+      case Op::select: return select();
+      case Op::fmul: return b_ == build_.real(b_->type, 1) ? a_ : nullptr;
+      case Op::fdiv: return float_divide();
+      case Op::fneg: return a_->op == Op::fneg ? a_->operands[0] : nullptr;
+      case Op::zext:
+      case Op::sext:
+      case Op::narrow:
+      case Op::bitcast:
+      case Op::fconvert: return cast();
+      // Signed conversion is one instruction on every CPU.
+      case Op::utof: return is_positive(a_) ? build_.make(Op::stof, node_.type, {a_}) : nullptr;
+      default: return nullptr;
+    }
+  }
+
+ private:
+  Node* number(uint64_t bits) { return build_.constant(a_->type, bits); }
+  Node* op(Op which, Node* x, Node* y) { return build_.binary(which, x, y); }
+
+  // (x op c) op d  =  x op (c op d)
+  Node* merge_constants() {
+    if (!b_->is_constant() || !has_constant(a_, node_.op)) return nullptr;
+    return op(node_.op, a_->operands[0], op(node_.op, a_->operands[1], b_));
+  }
+
+  // (x + c) ± (y + d)  =  (x ± y) + (c ± d)
+  Node* lift_addends() {
+    if (!has_constant(a_, Op::add) && !has_constant(b_, Op::add)) return nullptr;
+    const auto [x, c] = split_constant_addend(build_, a_);
+    const auto [y, d] = split_constant_addend(build_, b_);
+    return op(Op::add, op(node_.op, x, y), number(node_.op == Op::add ? c + d : c - d));
+  }
+
+  Node* add() {
+    if (b_->is_constant(0)) return a_;
+    return b_->is_constant() ? merge_constants() : lift_addends();
+  }
+
+  Node* subtract() {
+    if (a_ == b_) return number(0);
+    if (b_->is_constant()) return op(Op::add, a_, number(-b_->immediate));
+    if (a_->op == Op::add && a_->operands[0] == b_) return a_->operands[1];
+    if (a_->op == Op::add && a_->operands[1] == b_) return a_->operands[0];
+    return lift_addends();
+  }
+
+  Node* multiply() {
+    if (b_->is_constant(1)) return a_;
+    if (b_->is_constant() && has_constant(a_, Op::add)) {
+      return op(Op::add, op(Op::mul, a_->operands[0], b_), op(Op::mul, a_->operands[1], b_));
+    }
+    return merge_constants();
+  }
+
+  Node* divide() {
+    const bool wants_quotient = node_.op == Op::udiv;
+    if (a_->range.high < b_->range.low) return wants_quotient ? number(0) : a_;
+    if (!b_->is_constant() || !std::has_single_bit(b_->immediate)) return nullptr;
+    if (wants_quotient) return op(Op::lshr, a_, number(std::countr_zero(b_->immediate)));
+    return op(Op::bit_and, a_, number(b_->immediate - 1));
+  }
+
+  Node* bit_and() {
+    if (a_ == b_) return a_;
+    const bool is_low_mask = b_->is_constant() && (b_->immediate & (b_->immediate + 1)) == 0;
+    return is_low_mask && a_->range.high <= b_->immediate ? a_ : merge_constants();
+  }
+
+  Node* bit_or() { return a_ == b_ || b_->is_constant(0) ? a_ : merge_constants(); }
+
+  Node* bit_xor() {
+    if (a_ == b_) return number(0);
+    if (b_->is_constant(0)) return a_;
+    if (a_->type == Type::boolean && b_->is_constant(1) && a_->op >= Op::eq && a_->op <= Op::sle) {
+      constexpr std::array opposite = {Op::ne, Op::eq, Op::ule, Op::ult, Op::sle, Op::slt};
+      return op(opposite[static_cast<size_t>(a_->op) - static_cast<size_t>(Op::eq)], a_->operands[1], a_->operands[0]);
+    }
+    return merge_constants();
+  }
+
+  Node* shift() {
+    if (!b_->is_constant()) return nullptr;
+    const uint64_t count = b_->immediate % bit_width(a_->type);
+    if (count == 0) return a_;
+    if (node_.op == Op::shl) return op(Op::mul, a_, number(uint64_t{1} << count));
+    return count == b_->immediate ? nullptr : op(node_.op, a_, number(count));
+  }
+
+  Node* equality() {
+    const bool wants_equal = node_.op == Op::eq;
+    if (a_ == b_) return build_.boolean(wants_equal);
+    if (a_->range.high < b_->range.low || b_->range.high < a_->range.low) return build_.boolean(!wants_equal);
+    if (a_->type == Type::boolean) return wants_equal ? build_.invert(op(Op::bit_xor, a_, b_)) : op(Op::bit_xor, a_, b_);
+    if (b_->is_constant(0) && a_->op == Op::zext && a_->operands[0]->type == Type::boolean) {
+      return wants_equal ? build_.invert(a_->operands[0]) : a_->operands[0];
+    }
+    return nullptr;
+  }
+
+  Node* order() {
+    const bool is_strict = node_.op == Op::ult;
+    if (a_ == b_) return build_.boolean(!is_strict);
+    if (is_strict ? a_->range.high < b_->range.low : a_->range.high <= b_->range.low) return build_.boolean(true);
+    if (is_strict ? a_->range.low >= b_->range.high : a_->range.low > b_->range.high) return build_.boolean(false);
+    return nullptr;
+  }
+
+  Node* select() {
+    Node* otherwise = node_.operands[2];
+    if (a_->is_constant()) return a_->immediate != 0 ? b_ : otherwise;
+    if (b_ == otherwise) return b_;
+    if (has_constant(a_, Op::bit_xor)) return build_.select(a_->operands[0], otherwise, b_);
+    if (node_.type != Type::boolean) return nullptr;
+    if (otherwise == a_ || otherwise->is_constant(0)) return op(Op::bit_and, a_, b_);
+    if (b_ == a_ || b_->is_constant(1)) return op(Op::bit_or, a_, otherwise);
+    if (b_->is_constant(0)) return op(Op::bit_and, build_.invert(a_), otherwise);
+    return otherwise->is_constant(1) ? op(Op::bit_or, build_.invert(a_), b_) : nullptr;
+  }
+
+  // x / 2^k  =  x * 2^-k
+  Node* float_divide() {
+    if (!b_->is_constant()) return nullptr;
+    const double divisor = b_->type == Type::f32 ? std::bit_cast<float>(static_cast<uint32_t>(b_->immediate))
+                                                 : std::bit_cast<double>(b_->immediate);
+    int exponent = 0;
+    if (std::fabs(std::frexp(divisor, &exponent)) != 0.5 || std::abs(exponent) > 100) return nullptr;
+    return op(Op::fmul, a_, build_.real(b_->type, 1 / divisor));
+  }
+
+  Node* cast() {
+    if (a_->type == node_.type) return a_;
+    if (a_->op == node_.op && node_.op != Op::fconvert) return build_.make(node_.op, node_.type, {a_->operands[0]});
+    const bool undoes_widening = node_.op == Op::narrow && (a_->op == Op::zext || a_->op == Op::sext);
+    return undoes_widening && a_->operands[0]->type == node_.type ? a_->operands[0] : nullptr;
+  }
+
+  Builder& build_;
+  const Node& node_;
+  Node* a_;
+  Node* b_;
+};
+
+}  // namespace
+
+Node* simplify(Builder& build, Node& node) {
+  if (node.operands.empty()) return nullptr;
+  if (is_commutative(node.op)) {
+    const auto rank = [](const Node* operand) { return std::pair(operand->is_constant(), operand->id); };
+    if (rank(node.operands[1]) < rank(node.operands[0])) std::swap(node.operands[0], node.operands[1]);
+  }
+  return Rules(build, node).apply();
+}
+
+std::pair<Node*, uint64_t> split_constant_addend(Builder& build, Node* value) {
+  if (value->is_constant()) return {build.constant(value->type, 0), value->immediate};
+  if (has_constant(value, Op::add)) return {value->operands[0], value->operands[1]->immediate};
+  return {value, 0};
+}
+
+}  // namespace lanewise::cpu::lane

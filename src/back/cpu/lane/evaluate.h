@@ -1,0 +1,18 @@
+// What the arithmetic operations compute, on single numbers and on ranges.
+#pragma once
+
+#include <optional>
+#include <span>
+
+#include "back/cpu/lane/ir.h"
+
+namespace lanewise::cpu::lane {
+
+// The node's value if its operands had these bits. Nothing for what is not arithmetic, and nothing where the result
+// may depend on the CPU: folding must not change what a kernel computes.
+std::optional<uint64_t> evaluate(const Node& node, std::span<const uint64_t> operands);
+
+// From the ranges of its operands.
+Range range_of(const Node& node);
+
+}  // namespace lanewise::cpu::lane
