@@ -1,1 +1,5 @@
 lanewise_test_program(base_tests FOLDERS base ROOMS base)
+
+find_package(SPIRV-Tools REQUIRED)
+lanewise_test_program(ir_tests FOLDERS spirv passes front support ROOMS passes front/glsl)
+target_link_libraries(ir_tests PRIVATE SPIRV-Tools-static)
