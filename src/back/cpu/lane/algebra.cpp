@@ -35,10 +35,7 @@ std::optional<Op> unsigned_twin(Op op) {
 class Rules {
  public:
   Rules(Builder& build, const Node& node)
-      : build_(build),
-        node_(node),
-        a_(node.operands[0]),
-        b_(node.operands.size() > 1 ? node.operands[1] : nullptr) {}
+      : build_(build), node_(node), a_(node.operands[0]), b_(node.operands.size() > 1 ? node.operands[1] : nullptr) {}
 
   Node* apply() {
     if (const auto twin = unsigned_twin(node_.op); twin && std::ranges::all_of(node_.operands, is_positive)) {
@@ -154,7 +151,8 @@ class Rules {
     const bool wants_equal = node_.op == Op::eq;
     if (a_ == b_) return build_.boolean(wants_equal);
     if (a_->range.high < b_->range.low || b_->range.high < a_->range.low) return build_.boolean(!wants_equal);
-    if (a_->type == Type::boolean) return wants_equal ? build_.invert(op(Op::bit_xor, a_, b_)) : op(Op::bit_xor, a_, b_);
+    if (a_->type == Type::boolean)
+      return wants_equal ? build_.invert(op(Op::bit_xor, a_, b_)) : op(Op::bit_xor, a_, b_);
     if (b_->is_constant(0) && a_->op == Op::zext && a_->operands[0]->type == Type::boolean) {
       return wants_equal ? build_.invert(a_->operands[0]) : a_->operands[0];
     }

@@ -33,7 +33,8 @@ std::optional<uint64_t> constant_value(const Node& node) {
 
 size_t Builder::SameValue::operator()(const Key& key) const {
   constexpr size_t multiplier = 0x9E3779B97F4A7C15;
-  size_t hash = (static_cast<size_t>(key.node->op) << 8 | static_cast<size_t>(key.node->type)) + (key.memory_version << 16);
+  size_t hash =
+      (static_cast<size_t>(key.node->op) << 8 | static_cast<size_t>(key.node->type)) + (key.memory_version << 16);
   hash = hash * multiplier + key.node->immediate;
   hash = hash * multiplier + static_cast<size_t>(key.node->region);
   for (const Node* operand : key.node->operands) hash = hash * multiplier + operand->id;
@@ -71,7 +72,9 @@ Node* Builder::binary(Op op, Node* a, Node* b) {
   return make(op, compares ? Type::boolean : a->type, {a, b});
 }
 
-Node* Builder::load(Type type, const Address& address) { return add_access({.op = Op::load, .type = type}, address, {}); }
+Node* Builder::load(Type type, const Address& address) {
+  return add_access({.op = Op::load, .type = type}, address, {});
+}
 
 void Builder::store(const Address& address, Node* value) { add_access({.op = Op::store}, address, {value}); }
 
@@ -87,8 +90,12 @@ Node* Builder::copy(const Node& model, Nodes operands) {
   if (model.is_constant()) return constant(model.type, model.immediate);
   Node node = {.op = model.op, .type = model.type, .atomic = model.atomic, .may_fuse = model.may_fuse};
   if (model.is_access()) {
-    const Address address = {model.region,           operands[Access::offset],               operands[Access::valid],
-                             operands[Access::slot], static_cast<uint32_t>(model.immediate), model.is_volatile};
+    const Address address = {model.region,
+                             operands[Access::offset],
+                             operands[Access::valid],
+                             operands[Access::slot],
+                             static_cast<uint32_t>(model.immediate),
+                             model.is_volatile};
     return add_access(std::move(node), address, {operands.begin() + Access::value, operands.end()});
   }
   node.immediate = model.immediate;

@@ -133,7 +133,8 @@ Range binary_range(Op op, Type type, Range a, Range b) {
     case Op::bit_and: return {0, std::min(a.high, b.high)};
     case Op::bit_or: return {std::max(a.low, b.low), fill_below(a.high | b.high)};
     case Op::bit_xor: return {0, fill_below(a.high | b.high)};
-    case Op::shl: return is_plain_shift ? wrapped(UnsignedWide{a.low} << b.low, UnsignedWide{a.high} << b.high, type) : any;
+    case Op::shl:
+      return is_plain_shift ? wrapped(UnsignedWide{a.low} << b.low, UnsignedWide{a.high} << b.high, type) : any;
     case Op::lshr: return is_plain_shift ? Range{a.low >> b.high, a.high >> b.low} : Range{0, a.high};
     case Op::umin: return {std::min(a.low, b.low), std::min(a.high, b.high)};
     case Op::umax: return {std::max(a.low, b.low), std::max(a.high, b.high)};

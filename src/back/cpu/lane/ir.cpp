@@ -50,8 +50,9 @@ std::string_view name_of(Type type) {
 }
 
 std::string_view name_of(Atomic atomic) {
-  return std::array{"",     "load", "store", "exchange", "compare_exchange", "add", "smin", "umin", "smax",
-                    "umax", "and",  "or",    "xor",      "fadd",             "fmin", "fmax"}[static_cast<size_t>(atomic)];
+  return std::array{
+      "",    "load", "store", "exchange", "compare_exchange", "add", "smin", "umin", "smax", "umax", "and", "or",
+      "xor", "fadd", "fmin",  "fmax"}[static_cast<size_t>(atomic)];
 }
 
 std::string_view name_of(Op op) { return op_facts[static_cast<size_t>(op)].name; }

@@ -87,8 +87,22 @@ uint32_t cost_of(Op op);
 
 // `load` and `store` here are atomic too.
 enum class Atomic : uint8_t {
-  none, load, store, exchange, compare_exchange,
-  add, smin, umin, smax, umax, bit_and, bit_or, bit_xor, fadd, fmin, fmax,
+  none,
+  load,
+  store,
+  exchange,
+  compare_exchange,
+  add,
+  smin,
+  umin,
+  smax,
+  umax,
+  bit_and,
+  bit_or,
+  bit_xor,
+  fadd,
+  fmin,
+  fmax,
 };
 std::string_view name_of(Atomic atomic);
 

@@ -28,7 +28,8 @@ class Printer {
   std::string value(const Node* node) {
     if (!node->is_constant()) return fmt::format("%{}", number(node));
     if (node->type == Type::boolean) return node->immediate != 0 ? "true" : "false";
-    if (node->type == Type::f32) return fmt::format("{}f", std::bit_cast<float>(static_cast<uint32_t>(node->immediate)));
+    if (node->type == Type::f32)
+      return fmt::format("{}f", std::bit_cast<float>(static_cast<uint32_t>(node->immediate)));
     if (node->type == Type::f64) return fmt::format("{}d", std::bit_cast<double>(node->immediate));
     return fmt::format("{}", sign_extend(node->immediate, node->type));
   }

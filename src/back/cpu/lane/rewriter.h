@@ -8,7 +8,8 @@ namespace lanewise::cpu::lane {
 
 class Rewriter {
  public:
-  explicit Rewriter(const Kernel& old) : old_(old), new_(static_cast<const Resources&>(old)), build_(new_), copies_(old) {}
+  explicit Rewriter(const Kernel& old)
+      : old_(old), new_(static_cast<const Resources&>(old)), build_(new_), copies_(old) {}
   Rewriter(const Rewriter&) = delete;
   virtual ~Rewriter() = default;
 

@@ -45,7 +45,8 @@ class Term {
   Term(Value value) : value_(value) {}
   Term(double number) : number_(number) {}
   template <std::integral Integer>
-  Term(Integer number) : number_(static_cast<double>(number)), bits_(static_cast<uint64_t>(number)), is_integer_(true) {}
+  Term(Integer number)
+      : number_(static_cast<double>(number)), bits_(static_cast<uint64_t>(number)), is_integer_(true) {}
 
   Value like(const Term& other) const {
     if (value_.node() != nullptr) return value_;

@@ -1,0 +1,11 @@
+find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-19)
+if(LLVM_VERSION_MAJOR LESS 19)
+  message(FATAL_ERROR "Lanewise needs LLVM 19 or newer, and found ${LLVM_PACKAGE_VERSION} in ${LLVM_DIR}")
+endif()
+llvm_map_components_to_libnames(llvm_libraries OrcJIT Passes native)
+
+lanewise_room(USES passes runtime LIBRARIES ${llvm_libraries})
+
+file(GLOB llvm_users CONFIGURE_DEPENDS codegen/*.cpp jit/*.cpp)
+list(TRANSFORM LLVM_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE llvm_includes)
+set_source_files_properties(${llvm_users} PROPERTIES COMPILE_OPTIONS "${llvm_includes}")
