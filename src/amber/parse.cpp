@@ -77,16 +77,16 @@ Result<Script> parse(std::shared_ptr<const Source> source) {
   return std::move(parser.script);
 }
 
-Result<std::vector<Number>> parse_numbers(std::shared_ptr<const Source> source) {
-  Words words(std::move(source));
+Result<std::vector<Number>> parse_numbers(const std::shared_ptr<const Source>& source) {
+  Words words(source);
   std::vector<Number> numbers;
   while (words.find_word() && !words.accept("END")) numbers.push_back(LW_TRY(words.take_number()));
   if (words.find_word()) return words.expected("nothing after END");
   return numbers;
 }
 
-Result<std::vector<std::byte>> parse_hex_bytes(std::shared_ptr<const Source> source) {
-  Words words(std::move(source));
+Result<std::vector<std::byte>> parse_hex_bytes(std::shared_ptr<const Source> source, const TextBlock& block) {
+  Words words(std::move(source), block);
   std::vector<std::byte> bytes;
   for (; words.find_word(); words.take()) {
     const std::string_view word = words.peek();

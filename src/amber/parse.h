@@ -10,9 +10,9 @@ namespace lanewise::amber {
 Result<Script> parse(std::shared_ptr<const Source> source);
 
 // The numbers of a FILE TEXT, which are written as between DATA and END.
-Result<std::vector<Number>> parse_numbers(std::shared_ptr<const Source> source);
+Result<std::vector<Number>> parse_numbers(const std::shared_ptr<const Source>& source);
 
 // The bytes of a SPIRV-HEX shader: hexadecimal numbers up to ff, with or without 0x.
-Result<std::vector<std::byte>> parse_hex_bytes(std::shared_ptr<const Source> source);
+Result<std::vector<std::byte>> parse_hex_bytes(std::shared_ptr<const Source> source, const TextBlock& block);
 
 }  // namespace lanewise::amber

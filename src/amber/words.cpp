@@ -51,7 +51,10 @@ std::string shortened(std::string_view word) {
 
 }  // namespace
 
-Words::Words(std::shared_ptr<const Source> source) : source_(std::move(source)), text_(source_->text) { scan_word(); }
+Words::Words(std::shared_ptr<const Source> source, const TextBlock& block)
+    : source_(std::move(source)), text_(block.text), line_(block.first_line) {
+  scan_word();
+}
 
 std::string_view Words::rest_of_line() const {
   const std::string_view rest = text_.substr(position_);

@@ -19,7 +19,8 @@ struct Keyword {
 
 class Words {
  public:
-  explicit Words(std::shared_ptr<const Source> source);
+  explicit Words(const std::shared_ptr<const Source>& source) : Words(source, {source->text, 1}) {}
+  Words(std::shared_ptr<const Source> source, const TextBlock& block);
 
   // The next word, which is empty at the end of a line.
   std::string_view peek() const { return word_; }

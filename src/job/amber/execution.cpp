@@ -1,0 +1,138 @@
+#include "job/amber/execution.h"
+
+#include <algorithm>
+#include <set>
+
+#include "base/error.h"
+#include "job/amber/expect.h"
+
+namespace lanewise::job {
+namespace {
+
+// The missed expectations of one execution, each once however often a REPEAT misses it.
+class Misses {
+ public:
+  void add(const amber::Command& command, const Error& miss) {
+    if (!commands_.insert(&command).second || commands_.size() > most_shown) return;
+    shown_.insert(shown_.end(), miss.diagnostics.begin(), miss.diagnostics.end());
+  }
+
+  std::optional<Error> as_error(const Source& job) const {
+    if (commands_.empty()) return std::nullopt;
+    Error all = {Failure::wrong_result, shown_};
+    if (commands_.size() > most_shown) {
+      const std::string count = fmt::format("{} expectations failed in all", commands_.size());
+      all.diagnostics.push_back({Severity::note, in_file(job.name), count});
+    }
+    return all;
+  }
+
+ private:
+  static constexpr size_t most_shown = 10;
+
+  std::set<const amber::Command*> commands_;
+  std::vector<Diagnostic> shown_;
+};
+
+// For an error that knows of the shader as a whole, when it is the job's line that the user has to see.
+Error moved_to(Error error, const Location& place) {
+  for (Diagnostic& diagnostic : error.diagnostics) diagnostic.location = place;
+  return error;
+}
+
+}  // namespace
+
+Result<Execution> Execution::prepare(const Job& job, std::span<const JobBuffer> buffers, Device& device,
+                                     const RunOptions& options) {
+  Execution execution(job, buffers, device, options);
+  for (const amber::Sequence& sequence : job.script->sequences) {
+    for (const amber::Command& command : sequence.commands) {
+      if (const auto* run = std::get_if<amber::Run>(&command.action)) LW_TRY(execution.prepare_pipeline(run->pipeline));
+    }
+  }
+  return execution;
+}
+
+Result<> Execution::prepare_pipeline(amber::Ref<amber::Pipeline> pipeline) {
+  if (pipelines_.contains(pipeline)) return {};
+  const amber::Pipeline& declaration = script_[pipeline];
+  Descriptors descriptors = LW_TRY(bind_pipeline(script_, declaration, buffers_));
+  const Result<Kernel*> built = kernels_.kernel_for(declaration);
+  if (!built) return located(built.error(), declaration.location);
+
+  Kernel* const kernel = *built;
+  const Result<> complete = check_bindings(kernel->module(), kernel->entry_point(), descriptors.bindings);
+  if (!complete) return moved_to(complete.error(), declaration.location);
+  pipelines_[pipeline] = {kernel, std::move(descriptors)};
+  return {};
+}
+
+Result<Execution::Milliseconds> Execution::time_run(const amber::Command& command) {
+  const auto& run = std::get<amber::Run>(command.action);
+  const Pipeline& pipeline = pipelines_.at(run.pipeline);
+  const Dispatch dispatch = {.groups = run.groups, .control = options_.control, .print = options_.print};
+  if (options_.progress != nullptr) options_.progress->begin(script_[run.pipeline].name, run.groups);
+
+  const auto start = std::chrono::steady_clock::now();
+  const Result<> done = pipeline.kernel->dispatch(pipeline.descriptors.bindings, dispatch);
+  const Milliseconds time = std::chrono::steady_clock::now() - start;
+  if (done) return time;
+  const bool was_stopped = done.error().failure == Failure::cancelled;
+  return was_stopped ? moved_to(done.error(), command.location) : located(done.error(), command.location);
+}
+
+Result<> Execution::check_expectation(const amber::Command& command) const {
+  if (const auto* values = std::get_if<amber::ExpectValues>(&command.action)) {
+    return check(*values, buffers_[values->buffer.index], command.location);
+  }
+  if (const auto* color = std::get_if<amber::ExpectColor>(&command.action)) {
+    return check(*color, buffers_[color->buffer.index], command.location);
+  }
+  const auto& whole = std::get<amber::ExpectBuffer>(command.action);
+  return check(whole, buffers_[whole.buffer.index], buffers_[whole.reference.index], command.location);
+}
+
+Result<> Execution::execute(const amber::Command& command, Expectations expectations, Outcome& outcome) {
+  if (options_.control != nullptr && options_.control->stop_requested != 0) {
+    return failure(Failure::cancelled, command.location, "the job was stopped");
+  }
+  if (std::holds_alternative<amber::Run>(command.action)) {
+    outcome.before_last_run += outcome.in_last_run;
+    outcome.in_last_run = LW_TRY(time_run(command));
+    outcome.last_run = &command;
+    ++outcome.summary.dispatches;
+  } else if (const auto* copy = std::get_if<amber::Copy>(&command.action)) {
+    std::ranges::copy(buffers_[copy->from.index].bytes(), buffers_[copy->to.index].bytes().begin());
+  } else if (expectations == Expectations::check) {
+    ++outcome.summary.expectations;
+    return check_expectation(command);
+  }
+  return {};
+}
+
+Result<Execution::Outcome> Execution::run_commands(Expectations expectations) {
+  Outcome outcome;
+  Misses misses;
+  for (const amber::Sequence& sequence : script_.sequences) {
+    for (uint32_t repeat = 0; repeat < sequence.repeats; ++repeat) {
+      for (const amber::Command& command : sequence.commands) {
+        const Result<> done = execute(command, expectations, outcome);
+        if (done) continue;
+        if (done.error().failure != Failure::wrong_result) return done.error();
+        misses.add(command, done.error());
+      }
+    }
+  }
+  outcome.wrong_result = misses.as_error(*script_.source);
+  return outcome;
+}
+
+Result<RunSummary> run_job(const Job& job, Device& device, const RunOptions& options) {
+  const std::vector<JobBuffer> buffers = LW_TRY(create_buffers(job));
+  Execution execution = LW_TRY(Execution::prepare(job, buffers, device, options));
+  const Execution::Outcome outcome = LW_TRY(execution.run_commands(Execution::Expectations::check));
+  if (outcome.wrong_result) return *outcome.wrong_result;
+  return outcome.summary;
+}
+
+}  // namespace lanewise::job

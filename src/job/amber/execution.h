@@ -1,0 +1,54 @@
+// A job that is set up on a device: what run_job() and bench_job() share.
+#pragma once
+
+#include <chrono>
+
+#include "job/amber/descriptors.h"
+#include "job/amber/kernels.h"
+
+namespace lanewise::job {
+
+class Execution {
+ public:
+  using Milliseconds = std::chrono::duration<double, std::milli>;
+
+  struct Outcome {
+    RunSummary summary;
+    std::optional<Error> wrong_result;
+    const amber::Command* last_run = nullptr;
+    Milliseconds before_last_run{};  // in dispatches alone
+    Milliseconds in_last_run{};
+  };
+
+  enum class Expectations : uint8_t { check, skip };
+
+  // Builds and binds every pipeline that the job runs, so that a mistake shows before any work is done.
+  // All four must outlive the result.
+  static Result<Execution> prepare(const Job& job, std::span<const JobBuffer> buffers, Device& device,
+                                   const RunOptions& options);
+
+  Result<Outcome> run_commands(Expectations expectations);
+  // The command must be a RUN.
+  Result<Milliseconds> time_run(const amber::Command& command);
+
+ private:
+  struct Pipeline {
+    Kernel* kernel = nullptr;
+    Descriptors descriptors;
+  };
+
+  Execution(const Job& job, std::span<const JobBuffer> buffers, Device& device, const RunOptions& options)
+      : script_(*job.script), buffers_(buffers), options_(options), kernels_(job, device, options.subgroup_size) {}
+
+  Result<> prepare_pipeline(amber::Ref<amber::Pipeline> pipeline);
+  Result<> execute(const amber::Command& command, Expectations expectations, Outcome& outcome);
+  Result<> check_expectation(const amber::Command& command) const;
+
+  const amber::Script& script_;
+  std::span<const JobBuffer> buffers_;
+  const RunOptions& options_;
+  Kernels kernels_;
+  std::map<amber::Ref<amber::Pipeline>, Pipeline> pipelines_;
+};
+
+}  // namespace lanewise::job

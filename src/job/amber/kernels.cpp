@@ -1,0 +1,72 @@
+#include "job/amber/kernels.h"
+
+#include "base/error.h"
+#include "job/amber/element.h"
+#include "job/scalar_text.h"
+
+namespace lanewise::job {
+namespace {
+
+// What REQUIRED_SIZE MIN and MAX mean: the range of real GPUs.
+constexpr uint32_t smallest_subgroup = 4;
+constexpr uint32_t largest_subgroup = 64;
+
+uint32_t subgroup_size_of(const amber::SubgroupControl& control, uint32_t otherwise) {
+  switch (control.size) {
+    case amber::SubgroupControl::Size::any: return otherwise;
+    case amber::SubgroupControl::Size::smallest: return smallest_subgroup;
+    case amber::SubgroupControl::Size::largest: return largest_subgroup;
+    case amber::SubgroupControl::Size::exact: return control.exact_size;
+  }
+  LW_UNREACHABLE();
+}
+
+// As in Vulkan, a value for an id that the shader lacks has no effect.
+Result<std::map<uint32_t, uint64_t>> specialization_of(const amber::Pipeline& pipeline, const spirv::Module& module) {
+  std::map<uint32_t, uint64_t> bits;
+  const std::shared_ptr<const Source>& source = pipeline.location.source;
+  for (const spirv::SpecConstant& constant : spirv::spec_constants(module)) {
+    const auto found = pipeline.specializations.find(constant.spec_id);
+    if (found == pipeline.specializations.end()) continue;
+
+    const auto& [scalar, value] = found->second;
+    const spirv::ScalarType type = scalar_type_of(scalar);
+    const bool is_float = constant.type.kind == spirv::ScalarKind::floating_point;
+    if (is_float ? type.bits != constant.type.bits : type.bits < constant.type.bits) {
+      return error({source, value.line, value.column}, "constant {} is of type {}, but this value has {} bits",
+                   constant.spec_id, scalar_type_name(constant.type), type.bits);
+    }
+    bits[constant.spec_id] = LW_TRY(bits_of(value, type, source));
+  }
+  return bits;
+}
+
+Result<> check_entry_point(const amber::Pipeline& pipeline, const spirv::Module& module) {
+  if (LW_TRY(spirv::find_entry_point(module, pipeline.entry_point)).stage == spv::ExecutionModel::GLCompute) return {};
+  return error(pipeline.location, "the entry point '{}' is not a compute shader", pipeline.entry_point);
+}
+
+}  // namespace
+
+Result<Kernel*> Kernels::kernel_for(const amber::Pipeline& pipeline) {
+  const spirv::Module& module = job_.shaders[pipeline.shader.index].module;
+  const KernelOptions options = {.entry = pipeline.entry_point,
+                                 .specialization = LW_TRY(specialization_of(pipeline, module)),
+                                 .subgroup_size = subgroup_size_of(pipeline.subgroup, subgroup_size_)};
+
+  std::unique_ptr<Kernel>& kernel =
+      built_[{pipeline.shader, options.entry, options.specialization, options.subgroup_size}];
+  if (!kernel) {
+    LW_TRY(check_entry_point(pipeline, module));
+    kernel = LW_TRY(device_.create_kernel(module, options));
+  }
+  const uint32_t width = kernel->entry_point().workgroup_size[0];
+  const uint32_t lanes = options.subgroup_size != 0 ? options.subgroup_size : device_.subgroup_size();
+  if (pipeline.subgroup.fully_populated && width % lanes != 0) {
+    return unsupported(pipeline.location, "a workgroup {} wide cannot fill subgroups of {}, as FULLY_POPULATED asks",
+                       width, lanes);
+  }
+  return kernel.get();
+}
+
+}  // namespace lanewise::job

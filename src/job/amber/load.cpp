@@ -1,0 +1,87 @@
+// From a job's text to its script and valid modules.
+#include <algorithm>
+
+#include "amber/parse.h"
+#include "base/error.h"
+#include "base/files.h"
+#include "front/glsl/compile.h"
+#include "job/amber/job.h"
+#include "job/amber/requirements.h"
+
+namespace lanewise::job {
+namespace {
+
+namespace fs = std::filesystem;
+
+struct ShaderText {
+  std::shared_ptr<const Source> source;
+  spirv::LineRange lines;
+};
+
+Result<spirv::TargetEnv> env_of(const amber::Shader& shader, const amber::Script& script, const JobOptions& options) {
+  if (!shader.target_env.empty()) {
+    if (const std::optional<spirv::TargetEnv> env = spirv::parse_target_env(shader.target_env)) return *env;
+    return error(shader.location, "the TARGET_ENV '{}' is not one of spv1.0 to spv1.6 or vulkan1.0 to vulkan1.3",
+                 shader.target_env);
+  }
+  if (options.env) return *options.env;
+  if (shader.language == amber::Language::glsl) return spirv::TargetEnv{.vulkan_minor = 2, .spirv_minor = 5};
+
+  // Assembly is valid on only one side of version 1.4, which dropped BufferBlock and lists more in OpEntryPoint.
+  const auto is_spirv_1_4 = [](const amber::Requirement& required) { return required.name == "VK_KHR_spirv_1_4"; };
+  const uint8_t version = std::ranges::any_of(script.requirements, is_spirv_1_4) ? 4 : 3;
+  return spirv::TargetEnv{.vulkan_minor = 1, .spirv_minor = version};
+}
+
+Result<ShaderText> text_of(const amber::Shader& shader, const Job& job) {
+  if (const auto* block = std::get_if<amber::TextBlock>(&shader.code)) {
+    return ShaderText{job.script->source, {block->first_line, block->line_count}};
+  }
+  return ShaderText{LW_TRY(read_source(job.folder / std::get<amber::FileName>(shader.code).path))};
+}
+
+Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const JobOptions& options) {
+  if (shader.language == amber::Language::spirv_binary) {
+    const fs::path path = job.folder / std::get<amber::FileName>(shader.code).path;
+    return spirv::read_binary(LW_TRY(read_file(path)), in_file(path.string()));
+  }
+  const ShaderText text = LW_TRY(text_of(shader, job));
+  if (shader.language == amber::Language::spirv_hex) {
+    const auto* const block = std::get_if<amber::TextBlock>(&shader.code);
+    const amber::TextBlock digits = block != nullptr ? *block : amber::TextBlock{text.source->text, 1};
+    return spirv::read_binary(LW_TRY(amber::parse_hex_bytes(text.source, digits)), shader.location);
+  }
+  const spirv::TargetEnv env = LW_TRY(env_of(shader, *job.script, options));
+  if (shader.language == amber::Language::spirv_assembly) return spirv::read_text(text.source, env, text.lines);
+  return glsl::compile(text.source, {.env = env,
+                                     .defines = options.defines,
+                                     .include_folders = options.include_folders,
+                                     .first_line = text.lines.first,
+                                     .line_count = text.lines.count});
+}
+
+Result<spirv::Module> valid_module(const amber::Shader& shader, const Job& job, const JobOptions& options) {
+  if (shader.stage == amber::Stage::other) return unsupported({}, "only compute shaders are supported in a job");
+  spirv::Module module = LW_TRY(compile(shader, job, options));
+  LW_TRY(spirv::validate(module));
+  return module;
+}
+
+}  // namespace
+
+Result<Job> load_job(const fs::path& path, const JobOptions& options) {
+  return load_job(LW_TRY(read_source(path)), path.parent_path(), options);
+}
+
+Result<Job> load_job(std::shared_ptr<const Source> source, const fs::path& folder, const JobOptions& options) {
+  Job job = {.script = std::make_shared<amber::Script>(LW_TRY(amber::parse(std::move(source)))), .folder = folder};
+  LW_TRY(check_requirements(*job.script));
+  for (const amber::Shader& shader : job.script->shaders) {
+    Result<spirv::Module> module = valid_module(shader, job, options);
+    if (!module) return located(module.error(), shader.location);
+    job.shaders.push_back({shader.name, std::move(*module)});
+  }
+  return job;
+}
+
+}  // namespace lanewise::job
