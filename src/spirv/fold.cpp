@@ -17,12 +17,6 @@ double real_of(ScalarValue value) {
   return std::bit_cast<double>(value.bits);
 }
 
-uint64_t bits_of(double real, uint32_t width) {
-  if (width == 16) return half_from_double(real);
-  if (width == 32) return std::bit_cast<uint32_t>(static_cast<float>(real));
-  return std::bit_cast<uint64_t>(real);
-}
-
 double quantize_to_half(double real) {
   constexpr double least_normal_half = 0x1p-14;
   const double rounded = float_from_half(half_from_double(real));
@@ -46,8 +40,8 @@ std::optional<uint64_t> fold_unary(Op opcode, uint32_t result_width, ScalarValue
   switch (opcode) {
     case Op::OpSConvert: return sign_extend(value.bits, value.width);
     case Op::OpUConvert: return value.bits;
-    case Op::OpFConvert: return bits_of(real_of(value), result_width);
-    case Op::OpQuantizeToF16: return bits_of(quantize_to_half(real_of(value)), result_width);
+    case Op::OpFConvert: return float_bits(real_of(value), result_width);
+    case Op::OpQuantizeToF16: return float_bits(quantize_to_half(real_of(value)), result_width);
     case Op::OpSNegate: return 0 - value.bits;
     case Op::OpNot:
     case Op::OpLogicalNot: return ~value.bits;
@@ -94,6 +88,12 @@ std::optional<uint64_t> fold_binary(Op opcode, ScalarValue left, ScalarValue rig
 }
 
 }  // namespace
+
+uint64_t float_bits(double real, uint32_t width) {
+  if (width == 16) return half_from_double(real);
+  if (width == 32) return std::bit_cast<uint32_t>(static_cast<float>(real));
+  return std::bit_cast<uint64_t>(real);
+}
 
 std::optional<uint64_t> fold(Op opcode, uint32_t result_width, std::span<const ScalarValue> operands) {
   if (operands.size() == 1) return fold_unary(opcode, result_width, operands[0]);

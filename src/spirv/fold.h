@@ -12,6 +12,9 @@ struct ScalarValue {
   uint32_t width = 32;
 };
 
+// Of the nearest float that is 16, 32 or 64 bits wide.
+uint64_t float_bits(double real, uint32_t width);
+
 // Nothing if shaders may not use the opcode with that many operands. The caller cuts the result to `result_width`.
 std::optional<uint64_t> fold(spv::Op opcode, uint32_t result_width, std::span<const ScalarValue> operands);
 
