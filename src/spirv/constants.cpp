@@ -67,6 +67,9 @@ class Constants::Evaluator {
   }
 
   Value operate(Op opcode, Words operands) {
+    if (static_cast<uint32_t>(opcode) >= first_extension_value) {
+      return unsupported(module_.location_of(*current_), "{} is not supported", opcode_name(opcode));
+    }
     if (opcode == Op::OpCompositeExtract) {
       const Constant* value = LW_TRY(value_of(operands[0]));
       for (const uint32_t index : operands.subspan(1)) value = LW_TRY(part(*value, index));

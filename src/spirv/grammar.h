@@ -7,6 +7,9 @@
 
 namespace lanewise::spirv {
 
+// Khronos hands out opcodes and enumerants to extensions from here on.
+constexpr uint32_t first_extension_value = 4096;
+
 // "OpIAdd".
 std::string_view opcode_name(spv::Op opcode);
 // "Float64" for ("Capability", 10); empty if the grammar has no such value.

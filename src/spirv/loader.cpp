@@ -12,9 +12,6 @@ namespace {
 
 using spv::Op;
 
-// Khronos hands out opcodes and enumerants to extensions from here on.
-constexpr uint32_t first_extension_value = 4096;
-
 bool is_debug_only(Op opcode) { return opcode == Op::OpLine || opcode == Op::OpNoLine || opcode == Op::OpExtInst; }
 
 // The operands of a type that are themselves types.

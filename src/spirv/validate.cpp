@@ -101,7 +101,8 @@ Result<> validate(const Module& module) {
   if (run_validator(words, SPV_ENV_VULKAN_1_3, Names::numeric).status == SPV_SUCCESS) return {};
 
   Verdict verdict = run_validator(words, SPV_ENV_VULKAN_1_3, Names::friendly);
-  if (verdict.status == SPV_ERROR_INVALID_CAPABILITY) {
+  // The validator faults an addressing model before the capability that allows it.
+  if (verdict.status == SPV_ERROR_INVALID_CAPABILITY || module.has_capability(spv::Capability::Addresses)) {
     // It may be meant for another API, and then it is judged by the rules of SPIR-V alone.
     Verdict universal = run_validator(words, SPV_ENV_UNIVERSAL_1_6, Names::friendly);
     if (universal.status == SPV_SUCCESS) {

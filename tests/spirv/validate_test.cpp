@@ -1,0 +1,52 @@
+#include <gmock/gmock.h>
+
+#include "support/modules.h"
+#include "support/sample.h"
+
+namespace lanewise::test {
+namespace {
+
+using testing::HasSubstr;
+using testing::StartsWith;
+
+// The store is on line 8, and is of the wrong type.
+spirv::Module with_bad_store(const std::string& before_store) {
+  return must(read_assembly(R"(OpCapability Shader  OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main"  OpExecutionMode %main LocalSize 1 1 1
+    %file = OpString "k.comp"  OpSource GLSL 450 %file "first
+x = true;"
+    %void = OpTypeVoid  %fn = OpTypeFunction %void  %int = OpTypeInt 32 1  %bool = OpTypeBool
+    %ptr = OpTypePointer Function %int  %true = OpConstantTrue %bool
+    %main = OpFunction %void None %fn  %entry = OpLabel  %x = OpVariable %ptr Function )" +
+                            before_store + "\nOpStore %x %true\nOpReturn OpFunctionEnd"));
+}
+
+TEST(Validate, AcceptsAValidModule) {
+  EXPECT_EQ(error_of(spirv::validate(must(read_assembly(sample_assembly)))), "no error");
+}
+
+TEST(Validate, PointsAtTheLineOfAssembly) {
+  EXPECT_THAT(error_of(spirv::validate(with_bad_store(""))), StartsWith("a.spvasm:8: error: invalid SPIR-V: OpStore"));
+}
+
+TEST(Validate, PointsAtTheWordOfABinary) {
+  const Result<> checked = spirv::validate(must(read_words(spirv::write_binary(with_bad_store("")))));
+  EXPECT_THAT(error_of(checked), StartsWith("a.spv: error: invalid SPIR-V: OpStore"));
+  EXPECT_THAT(checked.error().to_string(), HasSubstr("a.spv: note: at word 62: OpStore"));
+}
+
+TEST(Validate, PrefersTheSourceLineAndQuotesEmbeddedText) {
+  const std::string report = spirv::validate(with_bad_store("OpLine %file 2 3")).error().to_string();
+  EXPECT_THAT(report, StartsWith("k.comp:2:3: error: invalid SPIR-V: OpStore"));
+  EXPECT_THAT(report, HasSubstr("\nx = true;\n  ^\na.spvasm:8: note: in this instruction\n"));
+}
+
+TEST(Validate, CallsAModuleForAnotherApiUnsupported) {
+  const Result<> checked = spirv::validate(must(read_assembly(
+      "OpCapability Addresses OpCapability Kernel OpCapability Linkage OpMemoryModel Physical64 OpenCL")));
+  EXPECT_THAT(error_of(checked), HasSubstr("valid SPIR-V, but not for Vulkan"));
+  EXPECT_EQ(checked.error().failure, Failure::unsupported);
+}
+
+}  // namespace
+}  // namespace lanewise::test
