@@ -25,5 +25,7 @@ constexpr uint32_t type_depth = 256;
 constexpr uint32_t type_parts = 1 << 20;
 // GLSL files that include one another.
 constexpr uint32_t include_depth = 64;
+// The #include lines that one shader reaches, with repeats.
+constexpr uint32_t includes = 16384;
 
 }  // namespace lanewise::limits

@@ -29,8 +29,7 @@ class Includer final : public glslang::TShader::Includer {
     return include(name, includer, depth);
   }
   IncludeResult* includeSystem(const char* name, const char* /*includer*/, size_t depth) override {
-    // glslang asks again here when "name" was not found.
-    return failure_ ? nullptr : include(name, "", depth);
+    return include(name, "", depth);
   }
   void releaseInclude(IncludeResult* result) override { delete result; }
 
@@ -42,15 +41,24 @@ class Includer final : public glslang::TShader::Includer {
 
  private:
   IncludeResult* include(std::string_view name, std::string_view includer, size_t depth) {
-    const auto source = depth <= limits::include_depth
-                            ? sources_.include(name, includer)
-                            : error({}, "includes nest deeper than the limit of {}", limits::include_depth);
+    // glslang carries on after a failure, which takes forever in a file that includes itself twice.
+    if (failure_) return nullptr;
+    const auto source = find(name, includer, depth);
     if (source) return new IncludeResult((*source)->name, (*source)->text.data(), (*source)->text.size(), nullptr);
     failure_ = source.error();
     return nullptr;
   }
 
+  Result<std::shared_ptr<const Source>> find(std::string_view name, std::string_view includer, size_t depth) {
+    if (depth > limits::include_depth) {
+      return error({}, "includes nest deeper than the limit of {}", limits::include_depth);
+    }
+    if (++count_ > limits::includes) return error({}, "there are more includes than the limit of {}", limits::includes);
+    return sources_.include(name, includer);
+  }
+
   SourceSet& sources_;
+  uint32_t count_ = 0;
   std::optional<Error> failure_;
 };
 

@@ -135,6 +135,9 @@ Error errors_in_log(std::string_view log, const SourceSet& sources) {
     if (!is_summary(entry)) failed.diagnostics.push_back(diagnostic_of(entry, sources));
   }
   if (failed.diagnostics.empty()) return error({sources.main()}, "the shader does not compile: {}", as_sentence(log));
+  if (failed.diagnostics.front().message.starts_with("'#extension': extension not supported")) {
+    failed.failure = Failure::unsupported;
+  }
   return failed;
 }
 
