@@ -15,7 +15,7 @@ constexpr uint64_t private_bytes = uint64_t{1} << 20;  // per invocation
 // Operations in a kernel once every call is inlined.
 constexpr uint32_t inlined_operations = 2'000'000;
 // Selections, loops and calls inside one another.
-constexpr uint32_t nesting_depth = 256;
+constexpr uint32_t nesting_depth = 1024;
 
 // The universal limit of the SPIR-V specification.
 constexpr uint32_t id_bound = 4'194'303;
