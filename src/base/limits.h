@@ -7,6 +7,10 @@ namespace lanewise::limits {
 
 constexpr uint64_t source_bytes = uint64_t{256} << 20;
 constexpr uint64_t buffer_bytes = (uint64_t{1} << 32) - 1;
+constexpr uint64_t picture_side = 65'535;  // the most that JPEG allows
+constexpr uint64_t picture_pixels = uint64_t{1} << 28;
+// In an array of descriptors that is bound from the command line.
+constexpr uint32_t named_descriptors = 1024;
 
 constexpr uint32_t workgroup_invocations = 1024;
 constexpr uint64_t shared_bytes = uint64_t{1} << 20;   // per workgroup

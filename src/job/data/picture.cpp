@@ -1,0 +1,84 @@
+#include "job/data/picture.h"
+
+#include <climits>
+#include <cstring>
+
+#include <stb_image.h>
+#include <stb_image_write.h>
+
+#include "base/error.h"
+#include "base/limits.h"
+
+namespace lanewise::job {
+namespace {
+
+constexpr int channels = 4;
+constexpr int jpeg_quality = 95;
+
+void append_to_string(void* file, void* bytes, int size) {
+  static_cast<std::string*>(file)->append(static_cast<const char*>(bytes), size);
+}
+
+int width_of(const Array& picture) { return static_cast<int>(picture.shape[1]); }
+int height_of(const Array& picture) { return static_cast<int>(picture.shape[0]); }
+
+}  // namespace
+
+Result<Array> decode_picture(std::span<const std::byte> file, uint32_t most_bits) {
+  const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
+  // stb would also try formats that have no signature, and so find a picture in noise.
+  if (!text.starts_with("\x89PNG") && !text.starts_with("\xFF\xD8")) return error({}, "it is neither PNG nor JPEG");
+  if (file.size() > INT_MAX) return error({}, "a picture's file must be smaller than 2 GiB");
+
+  const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
+  const auto size = static_cast<int>(file.size());
+  int width = 0;
+  int height = 0;
+  if (stbi_info_from_memory(bytes, size, &width, &height, nullptr) != 0) LW_TRY(check_picture_size(width, height));
+
+  const bool is_deep = most_bits > 8 && stbi_is_16_bit_from_memory(bytes, size) != 0;
+  int stored_channels = 0;
+  const auto load = [&](auto decoder) -> void* {
+    return decoder(bytes, size, &width, &height, &stored_channels, channels);
+  };
+  const std::unique_ptr<void, void (*)(void*)> pixels(
+      is_deep ? load(stbi_load_16_from_memory) : load(stbi_load_from_memory), stbi_image_free);
+  if (!pixels) return error({}, "the picture is cut short, damaged or of a rare kind");
+
+  Array picture = make_array({spirv::ScalarKind::unsigned_integer, static_cast<uint8_t>(is_deep ? 16 : 8)},
+                             {static_cast<uint64_t>(height), static_cast<uint64_t>(width), channels});
+  std::memcpy(picture.bytes.data(), pixels.get(), picture.bytes.size());
+  return picture;
+}
+
+bool is_grey(const Array& picture) {
+  for (uint64_t red = 0; red < picture.count(); red += channels) {
+    const uint64_t level = picture.bits_at(red);
+    if (picture.bits_at(red + 1) != level || picture.bits_at(red + 2) != level) return false;
+  }
+  return true;
+}
+
+Result<> check_picture_size(uint64_t width, uint64_t height) {
+  if (std::max(width, height) <= limits::picture_side && width * height <= limits::picture_pixels) return {};
+  return error({}, "a picture of {}x{} is past the limit of {} pixels a side and {} in all", width, height,
+               limits::picture_side, limits::picture_pixels);
+}
+
+Result<std::string> encode_png(const Array& picture) {
+  std::string file;
+  const int written = stbi_write_png_to_func(append_to_string, &file, width_of(picture), height_of(picture), channels,
+                                             picture.bytes.data(), 0);
+  if (written == 0) return error({}, "there is not enough memory to encode it");
+  return file;
+}
+
+Result<std::string> encode_jpeg(const Array& picture) {
+  std::string file;
+  const int written = stbi_write_jpg_to_func(append_to_string, &file, width_of(picture), height_of(picture), channels,
+                                             picture.bytes.data(), jpeg_quality);
+  if (written == 0) return error({}, "it cannot be encoded as JPEG");
+  return file;
+}
+
+}  // namespace lanewise::job

@@ -1,0 +1,194 @@
+#include "job/shader/interface.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "job/shader/type_name.h"
+#include "runtime/bindings.h"
+
+namespace lanewise::job {
+namespace {
+
+using spirv::Layout;
+using spirv::ResourceKind;
+
+constexpr size_t most_names_listed = 40;
+
+bool can_be_bound(const spirv::Module& module, const spirv::Resource& resource) {
+  if (resource.count == 0 || resource.count > limits::named_descriptors) return false;
+  if (resource.kind == ResourceKind::storage_buffer || resource.kind == ResourceKind::uniform_buffer) return true;
+  if (resource.kind != ResourceKind::storage_image) return false;
+  const spirv::Instruction& image = module.at(resource.type);
+  const bool is_arrayed_or_multisampled = image.operand(3) != 0 || image.operand(4) != 0;
+  return spv::Dim{image.operand(1)} == spv::Dim::Dim2D && !is_arrayed_or_multisampled;
+}
+
+std::string subscript_of(const Slot& slot) {
+  return slot.resource && slot.resource->is_array ? fmt::format("[{}]", slot.array_index) : "";
+}
+
+// The name that serves when a module has no others.
+std::string number_of(const Slot& slot) {
+  if (!slot.resource) return "push_constant";
+  return fmt::format("{}.{}{}", slot.resource->set, slot.resource->binding, subscript_of(slot));
+}
+
+std::optional<uint32_t> index_in(std::string_view text) {
+  uint32_t index = 0;
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), index);
+  return problem == std::errc() && end == text.end() ? std::optional(index) : std::nullopt;
+}
+
+}  // namespace
+
+bool Field::holds(const Field& inner) const {
+  return slot == inner.slot && std::ranges::mismatch(path, inner.path).in1 == path.end();
+}
+
+Result<Interface> Interface::of(const spirv::Module& module, const spirv::EntryPoint& entry) {
+  Interface interface(module);
+  for (const spirv::Resource& resource : entry.resources) LW_TRY(interface.add_resource(resource, true));
+  for (const spirv::Resource& resource : spirv::declared_resources(module)) {
+    const bool is_used = std::ranges::count(entry.resources, resource.variable, &spirv::Resource::variable) > 0;
+    if (!is_used && can_be_bound(module, resource)) LW_TRY(interface.add_resource(resource, false));
+  }
+
+  for (const spirv::Instruction& global : module.section(spirv::Section::globals)) {
+    if (global.opcode() != spv::Op::OpVariable) continue;
+    if (spv::StorageClass{global.operand(0)} != spv::StorageClass::PushConstant) continue;
+    const bool is_used = global.result() == entry.push_constants;
+    if (!is_used && entry.push_constants != spirv::Id::none) continue;
+    interface.slots_.push_back(
+        {.layout = Layout(module, module.at(global.type()).id_operand(1), spirv::Packing::decorated),
+         .name = module.name(global.result()),
+         .storage = interface.slots_.size(),
+         .is_used = is_used});
+  }
+  return interface;
+}
+
+Result<> Interface::add_resource(const spirv::Resource& resource, bool is_used) {
+  const Layout layout(*module_, resource.type, spirv::Packing::decorated);
+  if (!can_be_bound(*module_, resource)) {
+    return unsupported(module_->origin(), "{} ({}{}) cannot be bound by name", lanewise::describe(resource),
+                       type_name(*module_, layout), resource.is_array ? "[]" : "")
+        .note({}, "buffers, 2D storage images and arrays of up to {} of them can", limits::named_descriptors);
+  }
+  for (uint32_t index = 0; index < resource.count; ++index) {
+    Slot slot = {.resource = resource, .array_index = index, .layout = layout, .is_used = is_used};
+    if (!resource.name.empty()) slot.name = resource.name + subscript_of(slot);
+    const auto alias = std::ranges::find_if(slots_, [&](const Slot& other) {
+      return other.resource->set == resource.set && other.resource->binding == resource.binding &&
+             other.array_index == index;
+    });
+    if (alias != slots_.end() && alias->is_image() != slot.is_image()) {
+      if (!is_used) continue;
+      return error(module_->origin(), "a buffer and an image share the binding {}", number_of(slot));
+    }
+    slot.storage = alias - slots_.begin();
+    slots_.push_back(std::move(slot));
+  }
+  return {};
+}
+
+Field Interface::whole(const Slot& slot) const {
+  return {.slot = &slot, .layout = slot.layout, .name = slot.name.empty() ? number_of(slot) : slot.name};
+}
+
+bool Interface::is_struct(const Field& field) const {
+  return module_->at(field.layout.type()).opcode() == spv::Op::OpTypeStruct;
+}
+
+Field Interface::part(const Field& field, uint32_t index) const {
+  Field inner = {field.slot, field.path, field.offset + field.layout.offset_of(index), field.layout.part(index)};
+  inner.path.push_back(index);
+  const std::string member = is_struct(field) ? module_->member_name(field.layout.type(), index) : "";
+  if (member.empty()) {
+    inner.name = fmt::format("{}[{}]", field.name, index);
+  } else {
+    const bool is_in_scope = field.path.empty() && field.slot->name.empty() && subscript_of(*field.slot).empty();
+    inner.name = is_in_scope ? member : field.name + "." + member;
+  }
+  return inner;
+}
+
+std::vector<Interface::Root> Interface::roots() const {
+  std::vector<Root> roots;
+  for (const Slot& slot : slots_) {
+    const Field block = whole(slot);
+    roots.push_back({slot.name, block, true});
+    if (&slot == &slots_[slot.storage]) roots.push_back({number_of(slot), block, true});
+    if (!is_struct(block)) continue;
+    roots.push_back({module_->name(slot.layout.type()) + subscript_of(slot), block});
+    for (uint32_t index = 0; index < slot.layout.part_count(); ++index) {
+      roots.push_back({module_->member_name(slot.layout.type(), index), part(block, index), slot.name.empty()});
+    }
+  }
+  return roots;
+}
+
+std::optional<Field> Interface::follow(Field field, std::string_view path) const {
+  while (!path.empty()) {
+    const std::string_view step = path.substr(0, path.find_first_of(".[", 1));
+    path.remove_prefix(step.size());
+    std::optional<uint32_t> index;
+    if (step.starts_with('[') && step.ends_with(']')) index = index_in(step.substr(1, step.size() - 2));
+    if (step.starts_with('.') && step.size() > 1 && is_struct(field)) {
+      for (uint32_t member = 0; member < field.layout.part_count(); ++member) {
+        if (module_->member_name(field.layout.type(), member) == step.substr(1)) index = member;
+      }
+    }
+    if (!index || *index >= field.layout.part_count()) return std::nullopt;
+    field = part(field, *index);
+  }
+  if (field.path.empty() && is_struct(field) && field.layout.part_count() == 1) return part(field, 0);
+  return field;
+}
+
+Result<Field> Interface::find(std::string_view name) const {
+  const std::vector<Root> candidates = roots();
+  for (const bool is_in_scope : {true, false}) {
+    std::vector<Field> found;
+    for (const Root& root : candidates) {
+      if (root.is_in_scope != is_in_scope || root.name.empty() || !name.starts_with(root.name)) continue;
+      std::optional<Field> field = follow(root.field, name.substr(root.name.size()));
+      if (field && (found.empty() || !found[0].holds(*field))) found.push_back(std::move(*field));
+    }
+    if (found.size() == 1) return found[0];
+    if (found.size() > 1) {
+      return error(module_->origin(), "'{}' could be {} or {}", name, describe_fully(found[0]),
+                   describe_fully(found[1]));
+    }
+  }
+  return unknown_name(name);
+}
+
+Error Interface::unknown_name(std::string_view name) const {
+  std::vector<std::string> known;
+  for (const Slot& slot : slots_) {
+    const Field block = whole(slot);
+    if (!is_struct(block)) known.push_back(describe_fully(block));
+    for (uint32_t index = 0; index < slot.layout.part_count(); ++index) {
+      known.push_back(describe_fully(part(block, index)));
+    }
+  }
+  NewError unknown = error(module_->origin(), "the shader has nothing named '{}'", name);
+  known.resize(std::min(known.size(), most_names_listed));
+  for (const std::string& each : known) unknown.diagnostics.push_back({Severity::note, {}, "it has " + each});
+  return unknown;
+}
+
+std::string Interface::describe(const Field& field) const {
+  return fmt::format("'{}' ({})", field.name, type_name(*module_, field.layout));
+}
+
+std::string Interface::describe_fully(const Field& field) const {
+  const Slot& slot = *field.slot;
+  if (!slot.resource) return describe(field) + " in the push constants";
+  return fmt::format("{}{} the {} at {}", describe(field), field.path.empty() ? "," : " in",
+                     kind_name(slot.resource->kind), number_of(slot));
+}
+
+}  // namespace lanewise::job

@@ -1,0 +1,253 @@
+#include "job/shader/shader_data.h"
+
+#include <algorithm>
+
+#include "base/error.h"
+#include "job/data/picture.h"
+#include "job/shader/image_data.h"
+#include "job/shader/missing.h"
+#include "spirv/bits.h"
+
+namespace lanewise::job {
+namespace {
+
+Result<> at(const Location& place, Result<> result) { return result ? result : located(result.error(), place); }
+
+// Pictures, images and --size give the width first, and arrays the outermost length.
+template <typename Lengths>
+Shape reversed(const Lengths& lengths) {
+  return {lengths.rbegin(), lengths.rend()};
+}
+
+Result<Shape> rows_and_columns(const Shape& written) {
+  if (written.size() == 2) return reversed(written);
+  return error({}, "an image's shape is WIDTHxHEIGHT");
+}
+
+template <typename Named>
+Result<> find_all(const Interface& interface, const std::vector<Named>& items, std::vector<Field>& fields) {
+  for (const Named& item : items) fields.push_back(LW_TRY(interface.find(item.name)));
+  return {};
+}
+
+Result<> check_distinct(const Interface& interface, std::span<const Field> filled, std::span<const Transfer> outputs) {
+  for (size_t later = 0; later < filled.size(); ++later) {
+    for (const Field& earlier : filled.first(later)) {
+      if (!earlier.holds(filled[later]) || !filled[later].holds(earlier)) continue;
+      return error(interface.module().origin(), "'{}' is given twice", earlier.name);
+    }
+  }
+  for (size_t later = 0; later < outputs.size(); ++later) {
+    for (const Transfer& earlier : outputs.first(later)) {
+      if (earlier.is_printed() || earlier.file.lexically_normal() != outputs[later].file.lexically_normal()) continue;
+      return error(earlier.place(), "both '{}' and '{}' would be written to it", earlier.name, outputs[later].name);
+    }
+  }
+  return {};
+}
+
+}  // namespace
+
+ShaderData::ShaderData(const Interface& interface, const ShaderRequest& request)
+    : interface_(&interface), request_(&request), storages_(interface.slots().size()) {}
+
+Result<ShaderData> ShaderData::prepare(const Interface& interface, const ShaderRequest& request) {
+  ShaderData data(interface, request);
+  LW_TRY(data.gather());
+  LW_TRY(data.allocate_and_fill());
+  return data;
+}
+
+Result<> ShaderData::gather() {
+  std::vector<Field> filled;
+  std::vector<Field> outputs;
+  LW_TRY(find_all(*interface_, request_->inputs, filled));
+  LW_TRY(find_all(*interface_, request_->settings, filled));
+  LW_TRY(find_all(*interface_, request_->outputs, outputs));
+  LW_TRY(check_distinct(*interface_, filled, request_->outputs));
+  LW_TRY(check_nothing_missing(*interface_, filled, outputs));
+
+  auto field = filled.begin();
+  for (const Transfer& input : request_->inputs) LW_TRY(at(input.place(), add_input(*field++, input)));
+  for (const Storage& storage : storages_) {
+    if (!storage.shape.empty()) input_shapes_.push_back(storage.shape);
+  }
+  for (const Setting& setting : request_->settings) {
+    const Location place = in_file("--set " + setting.name);
+    LW_TRY(at(place, add_setting(*field++, setting, place)));
+  }
+  field = outputs.begin();
+  for (const Transfer& output : request_->outputs) {
+    const Field& target = *field++;
+    LW_TRY(at(output.place(),
+              target.slot->is_image() ? add_image_output(target, output) : add_buffer_output(target, output)));
+  }
+  return {};
+}
+
+Result<> ShaderData::add_input(const Field& field, const Transfer& input) {
+  if (!field.slot->is_image()) {
+    const FieldForm form(*interface_, field);
+    return add_filling(form, LW_TRY(read_field(form, input)), input.place());
+  }
+  Storage& storage = storage_of(field);
+  if (storage.image) return error({}, "the image at the binding of '{}' is given twice", field.name);
+  Shape shape;
+  if (input.kind == FileKind::raw) {
+    shape = LW_TRY(input.shape.empty() ? implied_shape(field, true) : rows_and_columns(input.shape));
+  }
+  storage.image = LW_TRY(read_image(interface_->module(), field.layout.type(), input, shape));
+  storage.shape = shape_of(*storage.image);
+  return {};
+}
+
+Result<> ShaderData::add_setting(const Field& field, const Setting& setting, const Location& place) {
+  if (field.slot->is_image()) return error({}, "'{}' is an image; give it with --in", field.name);
+  const FieldForm form(*interface_, field);
+  return add_filling(form, LW_TRY(set_field(form, setting)), place);
+}
+
+Result<> ShaderData::add_filling(const FieldForm& form, Filling filling, const Location& place) {
+  if (!form.fixed_length() && !storage_of(form.field()).shape.empty()) {
+    return error({}, "the array at the binding of '{}' is given twice", form.field().name);
+  }
+  make_room(form, filling.extent);
+  fills_.push_back({form.field(), std::move(filling), place});
+  return {};
+}
+
+void ShaderData::make_room(const FieldForm& form, const Extent& extent) {
+  Storage& storage = storage_of(form.field());
+  storage.size = std::max(storage.size, spirv::saturating_add(form.field().offset, form.bytes(extent.length)));
+  if (!form.fixed_length() && storage.shape.empty()) storage.shape = extent.shape;
+}
+
+// From --size, which an input with as many elements can arrange in rows, or else from inputs that agree.
+Result<Shape> ShaderData::implied_shape(const Field& field, bool needs_rows) const {
+  Shape size = reversed(request_->size);
+  if (needs_rows && size.size() == 3 && size[0] == 1) size.erase(size.begin());
+  if (needs_rows ? size.size() == 2 : size.size() > 1) return size;
+
+  std::vector<Shape> shapes = input_shapes_;
+  if (needs_rows) std::erase_if(shapes, [](const Shape& shape) { return shape.size() != 2; });
+  if (!size.empty() && !needs_rows) {
+    std::erase_if(shapes, [&](const Shape& shape) { return count_of(shape) != size[0]; });
+  }
+  if (!shapes.empty() && std::ranges::count(shapes, shapes[0]) == std::ssize(shapes)) return shapes[0];
+  if (!size.empty() && !needs_rows) return size;
+  return error({}, "the shape of '{}' is not known; give it as FILE:{}, or give --size {}", field.name,
+               needs_rows ? "WIDTHxHEIGHT" : "LENGTH", needs_rows ? "WIDTH,HEIGHT" : "LENGTH");
+}
+
+Result<> ShaderData::add_image_output(const Field& field, const Transfer& output) {
+  Storage& storage = storage_of(field);
+  Shape shape = storage.shape;
+  if (!output.shape.empty()) shape = LW_TRY(rows_and_columns(output.shape));
+  if (shape.empty()) shape = LW_TRY(implied_shape(field, true));
+  if (is_picture(output.kind)) LW_TRY(check_picture_size(shape[1], shape[0]));
+
+  if (!storage.image) {
+    storage.image = LW_TRY(blank_image(interface_->module(), field.layout.type(), output, shape));
+    storage.shape = shape;
+  } else if (shape != storage.shape) {
+    return error({}, "its shape is {}x{}, but '{}' is already {}x{}", shape[1], shape[0], field.name, storage.shape[1],
+                 storage.shape[0]);
+  }
+  outputs_.push_back({field});
+  return {};
+}
+
+Result<Extent> ShaderData::output_extent(const FieldForm& form, const Transfer& output) const {
+  const Field& field = form.field();
+  const Storage& storage = storage_of(field);
+  const bool is_pixels = is_picture(output.kind);
+  if (is_pixels) LW_TRY(form.pixels());
+
+  std::optional<Extent> known;
+  if (form.fixed_length()) {
+    known = {*form.fixed_length(), {*form.fixed_length()}};
+  } else if (!storage.shape.empty()) {
+    known = {form.length_within(storage.size - std::min(storage.size, field.offset)), storage.shape};
+  }
+  if (known && output.shape.empty() && (!is_pixels || known->shape.size() > 1)) return *known;
+
+  Extent extent = {.shape = is_pixels ? reversed(output.shape) : output.shape};
+  if (extent.shape.empty()) extent.shape = LW_TRY(implied_shape(field, is_pixels));
+  extent.length = count_of(extent.shape);
+  if (is_pixels) extent.length = LW_TRY(form.length_of_pixels(extent.shape[1], extent.shape[0]));
+  if (known && known->length != extent.length) {
+    return error({}, "its shape needs {} elements, but {} has {}", extent.length, form.description(), known->length);
+  }
+  return extent;
+}
+
+Result<> ShaderData::add_buffer_output(const Field& field, const Transfer& output) {
+  const FieldForm form(*interface_, field);
+  const Extent extent = LW_TRY(output_extent(form, output));
+  LW_TRY(check_encodable(form, extent, output.kind));
+  make_room(form, extent);
+  outputs_.push_back({field, extent});
+  return {};
+}
+
+Result<> ShaderData::allocate_and_fill() {
+  for (const Slot& slot : interface_->slots()) {
+    Storage& storage = storages_[slot.storage];
+    if (slot.is_used && !slot.is_image()) storage.size = std::max<uint64_t>({storage.size, slot.layout.size(), 1});
+  }
+  for (size_t index = 0; index < storages_.size(); ++index) {
+    if (storages_[index].size == 0) continue;
+    Result<Memory> memory = Memory::allocate(storages_[index].size);
+    if (!memory) {
+      const Field field = interface_->whole(interface_->slots()[index]);
+      return error(interface_->module().origin(), "there is no room for {}: {}", interface_->describe_fully(field),
+                   memory.error().diagnostics[0].message);
+    }
+    storages_[index].memory = std::move(memory).value();
+  }
+  for (const PendingFill& fill : std::exchange(fills_, {})) {
+    LW_TRY(at(fill.place, fill.filling.write(storage_of(fill.field).memory.data() + fill.field.offset)));
+  }
+  return {};
+}
+
+Bindings ShaderData::bindings() const {
+  Bindings bindings;
+  for (const Slot& slot : interface_->slots()) {
+    if (!slot.is_used) continue;
+    const Storage& storage = storages_[slot.storage];
+    if (slot.resource) {
+      const Descriptor descriptor = {storage.memory.bytes(), storage.image ? &storage.image->image() : nullptr};
+      bindings.bind(slot.resource->set, slot.resource->binding, descriptor, slot.array_index);
+    } else {
+      bindings.push_constants = storage.memory.bytes();
+    }
+  }
+  return bindings;
+}
+
+Shape ShaderData::largest_shape() const {
+  Shape largest;
+  for (const Storage& storage : storages_) {
+    if (count_of(storage.shape) > count_of(largest)) largest = storage.shape;
+  }
+  return largest;
+}
+
+Result<std::vector<std::string>> ShaderData::encode_outputs() const {
+  const bool prints_several = std::ranges::count_if(request_->outputs, &Transfer::is_printed) > 1;
+  std::vector<std::string> encoded;
+  for (const auto& [field, extent] : outputs_) {
+    const Transfer& output = request_->outputs[encoded.size()];
+    const Storage& storage = storage_of(field);
+    Result<std::string> bytes = storage.image ? encode_image(*storage.image, output.kind)
+                                              : encode_field(*interface_, FieldForm(*interface_, field), extent,
+                                                             output.kind, storage.memory.data() + field.offset);
+    if (!bytes) return located(bytes.error(), output.place());
+    if (output.is_printed() && prints_several) bytes->insert(0, output.name + ":\n");
+    encoded.push_back(std::move(bytes).value());
+  }
+  return encoded;
+}
+
+}  // namespace lanewise::job

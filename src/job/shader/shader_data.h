@@ -1,0 +1,67 @@
+// The buffers and images of one run: sized, filled and bound before it, and encoded after it.
+#pragma once
+
+#include "job/shader/buffer_data.h"
+#include "runtime/bindings.h"
+#include "runtime/owned_image.h"
+
+namespace lanewise::job {
+
+class ShaderData {
+ public:
+  // The request has no specialisation constants left among its settings. Both must outlive the result.
+  static Result<ShaderData> prepare(const Interface& interface, const ShaderRequest& request);
+
+  Bindings bindings() const;
+
+  // The shape of the image or runtime array that has the most elements; empty if there is none.
+  Shape largest_shape() const;
+
+  // One for each of the request's outputs.
+  Result<std::vector<std::string>> encode_outputs() const;
+
+ private:
+  // What lies behind one binding.
+  struct Storage {
+    uint64_t size = 0;
+    Shape shape;  // of its image or runtime array, once that is known
+    Memory memory;
+    std::optional<OwnedImage> image;
+  };
+
+  struct PendingFill {
+    Field field;
+    Filling filling;
+    Location place;
+  };
+
+  struct Output {
+    Field field;
+    Extent extent;
+  };
+
+  ShaderData(const Interface& interface, const ShaderRequest& request);
+
+  Result<> gather();
+  Result<> add_input(const Field& field, const Transfer& input);
+  Result<> add_setting(const Field& field, const Setting& setting, const Location& place);
+  Result<> add_filling(const FieldForm& form, Filling filling, const Location& place);
+  Result<> add_image_output(const Field& field, const Transfer& output);
+  Result<> add_buffer_output(const Field& field, const Transfer& output);
+  Result<Extent> output_extent(const FieldForm& form, const Transfer& output) const;
+  Result<Shape> implied_shape(const Field& field, bool needs_rows) const;
+  void make_room(const FieldForm& form, const Extent& extent);
+  Result<> allocate_and_fill();
+
+  Storage& storage_of(const Field& field) { return storages_[field.slot->storage]; }
+  const Storage& storage_of(const Field& field) const { return storages_[field.slot->storage]; }
+
+  const Interface* interface_;
+  const ShaderRequest* request_;
+  std::vector<Storage> storages_;  // by slot
+  std::vector<PendingFill> fills_;
+  std::vector<Shape> input_shapes_;  // of the images and runtime arrays that files fill
+  std::vector<Output> outputs_;
+};
+
+}  // namespace lanewise::job

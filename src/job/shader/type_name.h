@@ -1,0 +1,11 @@
+// Types as a shader's author knows them.
+#pragma once
+
+#include <lanewise/spirv/layout.h>
+
+namespace lanewise::job {
+
+// As GLSL spells it: "uvec2", "mat4x3[8]", "Particle[]", "image2D".
+std::string type_name(const spirv::Module& module, const spirv::Layout& layout);
+
+}  // namespace lanewise::job
