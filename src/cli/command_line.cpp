@@ -1,0 +1,232 @@
+// The only file that includes CLI11, which is slow to compile.
+#include "cli/command_line.h"
+
+#include <bit>
+#include <charconv>
+#include <cmath>
+
+#include <CLI/CLI.hpp>
+
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/terminal.h"
+
+namespace lanewise::cli {
+namespace {
+
+constexpr uint32_t most_lanes = 64;
+constexpr uint32_t largest_subgroup = 128;
+constexpr uint32_t most_threads = 1024;
+constexpr uint32_t most_runs = 1'000'000;
+
+// Decimal only: CLI11 alone would read "010" as eight.
+template <typename Number>
+void add_number(CLI::App& command, const std::string& flag, Number& number, const std::string& help,
+                const std::string& wanted, std::function<bool(Number)> is_allowed) {
+  const auto read = [&number, flag, wanted, is_allowed = std::move(is_allowed)](const std::string& text) {
+    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
+    if (problem == std::errc() && end == text.data() + text.size() && is_allowed(number)) return;
+    throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", flag.substr(flag.find("--")), wanted, text));
+  };
+  command.add_option_function<std::string>(flag, read, help)->type_name(std::is_integral_v<Number> ? "N" : "SECONDS");
+}
+
+void add_count(CLI::App& command, const std::string& flag, uint32_t& count, uint32_t most, const std::string& help) {
+  add_number<uint32_t>(command, flag, count, help, fmt::format("a number from 1 to {}", most),
+                       [most](uint32_t value) { return value >= 1 && value <= most; });
+}
+
+void add_lanes(CLI::App& command, const std::string& flag, uint32_t& lanes, uint32_t most, const std::string& help) {
+  add_number<uint32_t>(command, flag, lanes, help, fmt::format("a power of two from 1 to {}", most),
+                       [most](uint32_t value) { return std::has_single_bit(value) && value <= most; });
+}
+
+void add_timeout(CLI::App& command, double& seconds, const std::string& help) {
+  add_number<double>(command, "--timeout", seconds, help, "a number of seconds, or 0 for no limit",
+                     [](double value) { return std::isfinite(value) && value >= 0; });
+}
+
+void add_list(CLI::App& command, const std::string& flag, std::vector<std::string>& values, const std::string& form,
+              const std::string& help) {
+  command.add_option(flag, values, help)->option_text(form)->allow_extra_args(false);
+}
+
+void add_flags(CLI::App& command, SourceFlags& flags) {
+  add_list(command, "-D", flags.defines, "NAME[=VALUE]", "Define a GLSL macro");
+  add_list(command, "-I", flags.include_folders, "FOLDER", "Look there for #include files");
+  command.add_option("--target-env", flags.target_env, "Compile for vulkan1.0 to vulkan1.3")->type_name("ENV");
+}
+
+void add_flags(CLI::App& command, ShaderFlags& flags) {
+  command.add_option("FILE", flags.file, "A .comp, .glsl, .spv or .spvasm shader, or an .amber job")
+      ->required()
+      ->option_text(" ");
+  command.add_option("--entry", flags.entry, "The entry point, of several")->type_name("NAME");
+  command.add_option("--stage", flags.stage, "The stage of GLSL: comp, vert or frag")->type_name("STAGE");
+}
+
+void add_shader_of_job(CLI::App& command, ShaderFlags& flags) {
+  command.add_option("--shader", flags.shader, "The shader, of several in a job")->type_name("NAME");
+}
+
+void add_flags(CLI::App& command, CodeFlags& flags) {
+  add_lanes(command, "--subgroup-size", flags.subgroup_size, largest_subgroup,
+            fmt::format("Invocations in a subgroup (default: {})", flags.subgroup_size));
+  command.add_option("--target", flags.cpu.target, "x86-64-v2, x86-64-v3 or x86-64-v4 (default: this CPU)")
+      ->type_name("CPU");
+  add_lanes(command, "--width", flags.cpu.width, most_lanes, "Lanes of the vector code (default: by shader and CPU)");
+}
+
+void add_flags(CLI::App& command, DeviceFlags& flags) {
+  command.add_option("--device", flags.name, "One that 'lanewise devices' lists (default: cpu)")->type_name("NAME");
+  add_count(command, "-j,--jobs", flags.jobs, most_threads, "Cores to use (default: all)");
+  add_timeout(command, flags.timeout, "Stop a job or shader that takes longer");
+  add_flags(command, flags.code);
+}
+
+void add_paths(CLI::App& command, std::vector<std::string>& paths) {
+  command.add_option("PATH", paths, "Jobs, and folders to search for .amber files")->required()->option_text("...");
+}
+
+void add_flags(CLI::App& command, RunArguments& arguments) {
+  add_list(command, "--in", arguments.inputs, "NAME=FILE", "Fill a buffer or image from .npy, .png, .jpg or .bin");
+  add_list(command, "--out", arguments.outputs, "NAME=FILE[:SHAPE]", "Save one in such a file; - prints its values");
+  add_list(command, "--set", arguments.settings, "NAME=VALUE,...",
+           "Set a uniform, push constant or specialisation constant");
+  const auto add_counts = [&](const char* flag, std::optional<std::string>& counts, const char* help) {
+    const auto keep = [&counts](const std::string& text) { counts = text; };
+    return command.add_option_function<std::string>(flag, keep, help)->option_text("X[,Y[,Z]]");
+  };
+  add_counts("--size", arguments.size, "Invocations to run, rounded up to whole workgroups")
+      ->excludes(add_counts("--groups", arguments.groups, "Workgroups to run"));
+  add_flags(command, arguments.shader);
+  add_flags(command, arguments.source);
+  add_flags(command, arguments.device);
+  command.footer(R"(A NAME is as in the shader's source, or SET.BINDING; 'lanewise reflect FILE' lists them.
+
+Examples:
+  lanewise run sum.amber
+  lanewise run saxpy.comp --in x=x.npy --in y=y.npy --out y=- --set a=2.5 --size 1000
+  lanewise run blur.comp --in src=photo.png --out dst=blurred.png:1024x768 --set radius=3 --size 1024,768)");
+}
+
+void add_flags(CLI::App& command, TestArguments& arguments) {
+  add_paths(command, arguments.paths);
+  command.add_option("--junit", arguments.junit, "Also write the results as JUnit XML")->type_name("FILE");
+  command.add_option("--shard", arguments.shard, "Run only part I of N, counting from 1")->type_name("I/N");
+  add_flags(command, arguments.source);
+  add_flags(command, arguments.device);
+  command.footer(R"(Examples:
+  lanewise test shaders/tests
+  lanewise test shaders/tests --subgroup-size 64 --timeout 60 --shard 2/4 --junit results.xml)");
+}
+
+void add_flags(CLI::App& command, BenchArguments& arguments) {
+  add_paths(command, arguments.paths);
+  add_count(command, "--runs", arguments.runs, most_runs, fmt::format("Timed repeats (default: {})", arguments.runs));
+  command.add_flag("--json", arguments.json, "Print a line of JSON for each job");
+  add_flags(command, arguments.source);
+  add_flags(command, arguments.device);
+  command.footer(R"(Examples:
+  lanewise bench blur.amber
+  lanewise bench bench/workloads --runs 20 --jobs 1 --json)");
+}
+
+void add_flags(CLI::App& command, ReflectArguments& arguments) {
+  command.add_flag("--json", arguments.json, "Print JSON");
+  add_flags(command, arguments.shader);
+  add_shader_of_job(command, arguments.shader);
+  add_flags(command, arguments.source);
+  command.footer(R"(Examples:
+  lanewise reflect blur.comp
+  lanewise reflect kernels.spv --entry softmax --json)");
+}
+
+void add_flags(CLI::App& command, CompileArguments& arguments) {
+  command.add_option("-o,--output", arguments.output, "A .spv, .spvasm, .lane, .ll or .s file")
+      ->required()
+      ->option_text("OUT");
+  add_list(command, "--set", arguments.settings, "NAME=VALUE", "Set a specialisation constant");
+  add_flags(command, arguments.shader);
+  add_shader_of_job(command, arguments.shader);
+  add_flags(command, arguments.source);
+  add_timeout(command, arguments.timeout, "Stop if it takes longer");
+  add_flags(command, arguments.code);
+  command.footer(R"(An OUT of - prints SPIR-V assembly, and -.lane, -.ll and -.s print those forms.
+
+Examples:
+  lanewise compile blur.comp -o blur.spv
+  lanewise compile blur.comp --target x86-64-v3 -o blur.s
+  lanewise compile sum.amber -o -.lane)");
+}
+
+using Action = std::function<Result<Status>()>;
+
+template <typename Arguments>
+void add_command(CLI::App& program, Action& chosen, const char* name, Result<Status> (*act)(const Arguments&),
+                 const char* help) {
+  const auto arguments = std::make_shared<Arguments>();
+  CLI::App& command = *program.add_subcommand(name, help);
+  add_flags(command, *arguments);
+  command.callback([&chosen, act, arguments] { chosen = [act, arguments] { return act(*arguments); }; });
+}
+
+void add_commands(CLI::App& program, Action& chosen) {
+  program.group("Commands");
+  program.require_subcommand(0, 1);
+  add_command(program, chosen, "run", run, "Run one shader on your data, or a job with its expectations");
+  add_command(program, chosen, "test", test, "Run every job under the paths");
+  add_command(program, chosen, "bench", bench, "Time the last RUN of each job");
+  add_command(program, chosen, "reflect", reflect, "List a shader's entry points, bindings and layouts");
+  add_command(program, chosen, "compile", compile, "Write a shader as SPIR-V, lane IR, LLVM IR or assembly");
+  program.add_subcommand("devices", "List the devices that can run shaders")
+      ->footer("Example:\n  lanewise devices")
+      ->callback([&chosen] { chosen = devices; });
+  program.footer(R"(Examples:
+  lanewise run saxpy.comp --in x=x.npy --in y=y.npy --out y=- --set a=2.5 --size 1000
+  lanewise run blur.comp --in src=photo.png --out dst=blurred.png:1024x768 --set radius=3 --size 1024,768
+  lanewise test shaders/tests --junit results.xml
+  lanewise run --help
+
+Exit status: 0 success; 1 an expectation failed; 2 bad input or usage; 3 not supported; 4 timed out.)");
+}
+
+Error usage_error(const CLI::App& program, const CLI::ParseError& problem) {
+  const std::vector<CLI::App*> commands = program.get_subcommands();
+  std::string message = problem.what();
+  if (const std::vector<std::string> extra = program.remaining(/*recurse=*/true); !extra.empty()) {
+    const std::string_view what = extra[0].starts_with('-') ? "option" : commands.empty() ? "command" : "argument";
+    message = fmt::format("{} {} '{}'", what == "argument" ? "unexpected" : "unknown", what, extra[0]);
+  }
+  return error({}, "{}", message)
+      .note({}, "'lanewise {}--help' lists what it takes", commands.empty() ? "" : commands[0]->get_name() + " ");
+}
+
+}  // namespace
+
+Status run_command_line(int argc, const char* const* argv) {
+  CLI::App program("Lanewise runs GPU compute shaders on a CPU, as vector code on all cores.", "lanewise");
+  program.set_version_flag("--version", "lanewise " LANEWISE_VERSION, "Print the version and exit");
+  program.get_formatter()->label("SUBCOMMAND", "COMMAND");
+  Action chosen;
+  add_commands(program, chosen);
+
+  return finish([&]() -> Result<Status> {
+    try {
+      program.parse(argc, argv);
+    } catch (const CLI::CallForVersion& version) {
+      print(fmt::format("{}\n", version.what()));
+      return Status::success;
+    } catch (const CLI::CallForHelp&) {
+      print(program.help());
+      return Status::success;
+    } catch (const CLI::ParseError& problem) {
+      return usage_error(program, problem);
+    }
+    if (chosen) return chosen();
+    print_error(program.help());
+    return Status::bad_input;
+  });
+}
+
+}  // namespace lanewise::cli

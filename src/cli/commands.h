@@ -1,0 +1,58 @@
+// The commands, each with its arguments as the command line gave them. Each has a file of its own.
+#pragma once
+
+#include "cli/options.h"
+#include "cli/status.h"
+
+namespace lanewise::cli {
+
+struct RunArguments {
+  ShaderFlags shader;
+  SourceFlags source;
+  DeviceFlags device;
+  std::vector<std::string> inputs;
+  std::vector<std::string> outputs;
+  std::vector<std::string> settings;
+  std::optional<std::string> size;
+  std::optional<std::string> groups;
+};
+Result<Status> run(const RunArguments& arguments);
+
+struct TestArguments {
+  std::vector<std::string> paths;
+  SourceFlags source;
+  DeviceFlags device;
+  std::string junit;
+  std::string shard = "1/1";
+};
+Result<Status> test(const TestArguments& arguments);
+
+struct BenchArguments {
+  std::vector<std::string> paths;
+  SourceFlags source;
+  DeviceFlags device;
+  uint32_t runs = 10;
+  bool json = false;
+};
+Result<Status> bench(const BenchArguments& arguments);
+
+struct ReflectArguments {
+  ShaderFlags shader;
+  SourceFlags source;
+  bool json = false;
+};
+Result<Status> reflect(const ReflectArguments& arguments);
+
+struct CompileArguments {
+  ShaderFlags shader;
+  SourceFlags source;
+  CodeFlags code;
+  std::vector<std::string> settings;
+  std::string output;
+  double timeout = 0;
+};
+Result<Status> compile(const CompileArguments& arguments);
+
+Result<Status> devices();
+
+}  // namespace lanewise::cli

@@ -1,0 +1,77 @@
+// lanewise run: a job with its expectations, or one shader with the data that the flags name.
+#include "base/error.h"
+#include "cli/commands.h"
+#include "cli/job_files.h"
+#include "cli/supervisor.h"
+#include "cli/terminal.h"
+#include "cli/whole_files.h"
+#include "job/shader/run_shader.h"
+
+namespace lanewise::cli {
+namespace {
+
+std::optional<std::string_view> flag_for_one_shader(const RunArguments& arguments) {
+  if (!arguments.inputs.empty()) return "--in";
+  if (!arguments.outputs.empty()) return "--out";
+  if (!arguments.settings.empty()) return "--set";
+  if (arguments.size) return "--size";
+  if (arguments.groups) return "--groups";
+  if (!arguments.shader.entry.empty()) return "--entry";
+  if (!arguments.shader.stage.empty()) return "--stage";
+  return std::nullopt;
+}
+
+Result<Status> run_job(const RunArguments& arguments) {
+  const std::string& file = arguments.shader.file;
+  if (const auto flag = flag_for_one_shader(arguments)) {
+    return error(in_file(file), "{} is for one shader; a job says for itself what to run", *flag);
+  }
+  const job::JobOptions options = LW_TRY(job_options(arguments.source));
+  const job::RunSummary summary = LW_TRY(run_job_file(file, options, arguments.device));
+  print(fmt::format("{}: {} dispatch{} run, {} expectation{} met\n", file, summary.dispatches,
+                    summary.dispatches == 1 ? "" : "es", summary.expectations, summary.expectations == 1 ? "" : "s"));
+  return Status::success;
+}
+
+Result<job::ShaderRequest> parse_request(const RunArguments& arguments) {
+  job::ShaderRequest request = {.entry = arguments.shader.entry};
+  for (const std::string& text : arguments.inputs) request.inputs.push_back(LW_TRY(job::parse_input(text)));
+  for (const std::string& text : arguments.outputs) request.outputs.push_back(LW_TRY(job::parse_output(text)));
+  for (const std::string& text : arguments.settings) request.settings.push_back(LW_TRY(job::parse_setting(text)));
+  if (arguments.size) request.size = LW_TRY(job::parse_counts("--size", *arguments.size));
+  if (arguments.groups) request.groups = LW_TRY(job::parse_counts("--groups", *arguments.groups));
+  return request;
+}
+
+Result<std::vector<job::OutputBytes>> compute_outputs(const RunArguments& arguments,
+                                                      const job::ShaderRequest& request) {
+  Supervisor supervisor(arguments.shader.file, arguments.device.timeout);
+  const std::unique_ptr<Device> device = LW_TRY(open_device(arguments.device));
+  const spirv::Module module = LW_TRY(load_shader(arguments.shader, arguments.source));
+  return supervisor.explain(job::run_shader(module, *device, request, supervisor.run_options()));
+}
+
+Result<Status> run_shader(const RunArguments& arguments) {
+  const job::ShaderRequest request = LW_TRY(parse_request(arguments));
+  for (const job::Transfer& output : request.outputs) {
+    if (!output.is_printed()) LW_TRY(check_writable(output.file));
+  }
+
+  const std::vector<job::OutputBytes> outputs = LW_TRY(compute_outputs(arguments, request));
+  // Files come first, because a reader of what is printed may close the pipe and so end this process.
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    if (!request.outputs[index].is_printed()) LW_TRY(write_whole(request.outputs[index].file, outputs[index]));
+  }
+  for (size_t index = 0; index < outputs.size(); ++index) {
+    if (request.outputs[index].is_printed()) print(outputs[index]);
+  }
+  return Status::success;
+}
+
+}  // namespace
+
+Result<Status> run(const RunArguments& arguments) {
+  return is_job(arguments.shader.file) ? run_job(arguments) : run_shader(arguments);
+}
+
+}  // namespace lanewise::cli
