@@ -147,10 +147,8 @@ Result<> parse_subgroup(Parser& parser, const Location& opening, SubgroupControl
   Words& words = parser.words;
   LW_TRY(parser.shaders.take_known(words));
   while (LW_TRY(words.find_word_in_block(opening))) {
-    if (words.accept("FULLY_POPULATED")) {
-      subgroup.fully_populated = LW_TRY(words.take_on_or_off());
-    } else if (words.accept("VARYING_SIZE")) {
-      LW_TRY(words.take_on_or_off());  // a permission, which no device needs
+    if (words.accept("FULLY_POPULATED") || words.accept("VARYING_SIZE")) {
+      LW_TRY(words.take_on_or_off());  // subgroups are always filled in order, and of one size
     } else if (words.accept("REQUIRED_SIZE")) {
       LW_TRY(parse_required_size(words, subgroup));
     } else {

@@ -185,7 +185,6 @@ struct SubgroupControl {
 
   Size size = Size::any;
   uint32_t exact_size = 0;
-  bool fully_populated = false;
 };
 
 struct Pipeline : Declaration {

@@ -53,8 +53,6 @@ class Device {
 
   virtual std::string name() const = 0;         // as --device takes it
   virtual std::string description() const = 0;  // one line for people
-  // For kernels that ask for none.
-  virtual uint32_t subgroup_size() const { return DeviceOptions().subgroup_size; }
 
   // The module must be valid. The device must outlive the kernel.
   virtual Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) = 0;

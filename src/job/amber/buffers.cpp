@@ -35,8 +35,12 @@ Result<> allocate(JobBuffer& buffer, uint64_t count, const std::optional<Extent>
   return {};
 }
 
-Result<> allocate_as_declared(JobBuffer& buffer, uint64_t count_if_none = 0) {
-  return allocate(buffer, declared_count(*buffer.declaration).value_or(count_if_none), buffer.declaration->extent);
+// A SIZE gives way to a file that has more, as it does in Amber.
+Result<> allocate_as_declared(JobBuffer& buffer, uint64_t elements_given = 0) {
+  const amber::Buffer& declaration = *buffer.declaration;
+  const uint64_t declared = declared_count(declaration).value_or(elements_given);
+  const bool can_grow = !declaration.extent && std::holds_alternative<amber::DataFile>(declaration.initializer);
+  return allocate(buffer, can_grow ? std::max(declared, elements_given) : declared, declaration.extent);
 }
 
 Result<> set_values(JobBuffer& buffer, std::span<const amber::Number> values,
@@ -110,19 +114,20 @@ Result<> set_bytes(JobBuffer& buffer, std::span<const std::byte> bytes) {
   return {};
 }
 
-Result<> set_picture(JobBuffer& buffer, std::span<const std::byte> file) {
+Result<> set_picture(JobBuffer& buffer, const std::filesystem::path& path) {
   const std::optional<Format>& format = buffer.layout.format;
   const auto is_byte_or_absent = [](const Channel& channel) { return channel.bits == 8 || channel.bits == 0; };
   if (!format || !std::ranges::all_of(format->channels, is_byte_or_absent)) {
     return error({}, "a picture needs a format of 8-bit channels, such as R8G8B8A8_UNORM");
   }
+  const std::vector<std::byte> file = LW_TRY(read_file(path));
   int width = 0;
   int height = 0;
   const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
       stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()),
                             static_cast<int>(std::min<size_t>(file.size(), INT_MAX)), &width, &height, nullptr, 4),
       stbi_image_free);
-  if (!pixels) return error({}, "the file is not a picture that can be read");
+  if (!pixels) return error({}, "'{}' is not a picture that can be read", path.filename().string());
 
   const Extent extent = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
   const uint64_t count = uint64_t{extent[0]} * extent[1];
@@ -149,7 +154,7 @@ Result<> load_file(JobBuffer& buffer, amber::DataFile::Kind kind, const std::fil
       return set_values(buffer, LW_TRY(amber::parse_numbers(source)), source);
     }
     case amber::DataFile::Kind::binary: return set_bytes(buffer, LW_TRY(read_file(path)));
-    case amber::DataFile::Kind::png: return set_picture(buffer, LW_TRY(read_file(path)));
+    case amber::DataFile::Kind::png: return set_picture(buffer, path);
   }
   LW_UNREACHABLE();
 }

@@ -60,12 +60,6 @@ Result<Kernel*> Kernels::kernel_for(const amber::Pipeline& pipeline) {
     LW_TRY(check_entry_point(pipeline, module));
     kernel = LW_TRY(device_.create_kernel(module, options));
   }
-  const uint32_t width = kernel->entry_point().workgroup_size[0];
-  const uint32_t lanes = options.subgroup_size != 0 ? options.subgroup_size : device_.subgroup_size();
-  if (pipeline.subgroup.fully_populated && width % lanes != 0) {
-    return unsupported(pipeline.location, "a workgroup {} wide cannot fill subgroups of {}, as FULLY_POPULATED asks",
-                       width, lanes);
-  }
   return kernel.get();
 }
 
