@@ -3,3 +3,8 @@ lanewise_test_program(base_tests FOLDERS base ROOMS base)
 find_package(SPIRV-Tools REQUIRED)
 lanewise_test_program(ir_tests FOLDERS spirv passes front support ROOMS passes front/glsl)
 target_link_libraries(ir_tests PRIVATE SPIRV-Tools-static)
+
+lanewise_test_program(runtime_tests FOLDERS runtime amber ROOMS runtime amber)
+
+lanewise_test_program(job_tests FOLDERS api job ROOMS job)
+target_include_directories(job_tests SYSTEM PRIVATE ${STB_INCLUDE_DIR})
