@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <fmt/format.h>
+
 #include "amber/number.h"
 
 namespace lanewise::amber {
@@ -44,9 +46,11 @@ size_t length_of_word(std::string_view text) {
   return length;
 }
 
-std::string shortened(std::string_view word) {
+// Short, and with escapes for what would not show, such as a no-break space.
+std::string for_display(std::string_view word) {
   constexpr size_t longest = 60;
-  return word.size() <= longest ? std::string(word) : fmt::format("{}...", word.substr(0, longest));
+  const std::string quoted = fmt::format("{:?}", word.substr(0, longest));
+  return quoted.substr(1, quoted.size() - 2) + (word.size() > longest ? "..." : "");
 }
 
 }  // namespace
@@ -88,7 +92,7 @@ std::string_view Words::take() {
 
 Error Words::expected(std::string_view what) const {
   if (at_end_of_line()) return error(location(), "expected {}, but the line ends", what);
-  return error(location(), "expected {}, but found '{}'", what, shortened(word_));
+  return error(location(), "expected {}, but found '{}'", what, for_display(word_));
 }
 
 Error Words::expected_one_of(std::span<const std::string_view> choices) const {

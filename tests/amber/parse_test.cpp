@@ -97,6 +97,7 @@ TEST(AmberScript, AMistakeHasItsPlaceAndCause) {
       {"BUFFER a DATA_TYPE float SIZE -1 FILL 0",
        "2:31: error: the value of SIZE must be a whole number from 0 to 4294967295"},
       {"BUFFER a DATA_TYPE float SIZE 1 FILL 0 0", "2:40: error: expected the end of the line, but found '0'"},
+      {"SAMPLER s MIN_LOD 0\u00A0", "2:19: error: expected a number, but found '0\\xa0'"},
       {"SAMPLER s\nSAMPLER s", "3:9: error: there is already a sampler named 's'"},
       {"SAMPLER s MIN_FILTER cubic", "2:22: error: expected nearest or linear, but found 'cubic'"},
       {"IMAGE i FORMAT R8_UNORM DIM_2D WIDTH 4", "2:7: error: the image 'i' needs a HEIGHT"},
