@@ -7,4 +7,3 @@ target_link_libraries(ir_tests PRIVATE SPIRV-Tools-static)
 lanewise_test_program(runtime_tests FOLDERS runtime amber ROOMS runtime amber)
 
 lanewise_test_program(job_tests FOLDERS api job ROOMS job)
-target_include_directories(job_tests SYSTEM PRIVATE ${STB_INCLUDE_DIR})

@@ -1,14 +1,12 @@
 #include "job/amber/buffers.h"
 
 #include <algorithm>
-#include <climits>
 #include <cstring>
-
-#include <stb_image.h>
 
 #include "amber/parse.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "job/data/picture.h"
 #include "job/scalar_text.h"
 #include "spirv/bits.h"
 
@@ -92,7 +90,7 @@ Result<> fill_series(JobBuffer& buffer, const amber::Series& series, const std::
   for (size_t element = 0; element < bytes.size(); element += buffer.layout.stride) {
     for (const auto& [offset, type] : buffer.layout.fields) {
       const uint64_t bits = type.kind == spirv::ScalarKind::floating_point
-                                ? float_bits(type, first + step * static_cast<double>(index))
+                                ? bits_of_real(first + step * static_cast<double>(index), type)
                                 : whole_first + whole_step * index;
       store_scalar(type, bits, &bytes[element + offset]);
       ++index;
@@ -120,20 +118,14 @@ Result<> set_picture(JobBuffer& buffer, const std::filesystem::path& path) {
   if (!format || !std::ranges::all_of(format->channels, is_byte_or_absent)) {
     return error({}, "a picture needs a format of 8-bit channels, such as R8G8B8A8_UNORM");
   }
-  const std::vector<std::byte> file = LW_TRY(read_file(path));
-  int width = 0;
-  int height = 0;
-  const std::unique_ptr<stbi_uc, void (*)(void*)> pixels(
-      stbi_load_from_memory(reinterpret_cast<const stbi_uc*>(file.data()),
-                            static_cast<int>(std::min<size_t>(file.size(), INT_MAX)), &width, &height, nullptr, 4),
-      stbi_image_free);
-  if (!pixels) return error({}, "'{}' is not a picture that can be read", path.filename().string());
+  const Result<Array> picture = decode_picture(LW_TRY(read_file(path)));
+  if (!picture) return located(picture.error(), in_file(path.string()));
 
-  const Extent extent = {static_cast<uint32_t>(width), static_cast<uint32_t>(height), 1};
+  const Extent extent = {static_cast<uint32_t>(picture->shape[1]), static_cast<uint32_t>(picture->shape[0]), 1};
   const uint64_t count = uint64_t{extent[0]} * extent[1];
   const amber::Buffer& declaration = *buffer.declaration;
   if (declaration.extent.value_or(extent) != extent || declared_count(declaration).value_or(count) != count) {
-    return error({}, "the picture is {} by {}, which is not the size of '{}'", width, height, buffer.name());
+    return error({}, "the picture is {} by {}, which is not the size of '{}'", extent[0], extent[1], buffer.name());
   }
   LW_TRY(allocate(buffer, count, extent));
   const Buffer texels = buffer.bytes();
@@ -141,7 +133,7 @@ Result<> set_picture(JobBuffer& buffer, const std::filesystem::path& path) {
     for (size_t color = 0; color < format->channels.size(); ++color) {
       const Channel& channel = format->channels[color];
       if (channel.bits == 0) continue;
-      texels[index * format->bytes + channel.offset / 8] = std::byte{pixels.get()[4 * index + color]};
+      texels[index * format->bytes + channel.offset / 8] = picture->bytes[4 * index + color];
     }
   }
   return {};

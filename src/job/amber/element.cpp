@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <cmath>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -162,8 +163,16 @@ ScalarType scalar_type_of(amber::Scalar scalar) {
   LW_UNREACHABLE();
 }
 
+uint64_t bits_of_real(double value, ScalarType type) {
+  if (type.bits != 16) return float_bits(type, value);
+  // By way of a float, so that nine digits are enough to name any half exactly.
+  const double single = static_cast<float>(value);
+  const uint64_t nearest = float_bits(type, single);
+  return std::abs(scalar_as_double(type, nearest)) > std::abs(single) ? nearest - 1 : nearest;
+}
+
 Result<uint64_t> bits_of(const amber::Number& number, ScalarType type, const std::shared_ptr<const Source>& source) {
-  if (type.kind == ScalarKind::floating_point) return float_bits(type, number.as_double());
+  if (type.kind == ScalarKind::floating_point) return bits_of_real(number.as_double(), type);
 
   const auto does_not_fit = [&](auto value) {
     return error({source, number.line, number.column}, "{} does not fit in {} bits", value, type.bits);

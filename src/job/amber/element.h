@@ -33,6 +33,9 @@ Result<ElementLayout> lay_out(const amber::Script& script, const amber::Buffer& 
 
 spirv::ScalarType scalar_type_of(amber::Scalar scalar);
 
+// Rounds to nearest, but a half toward zero: Amber does, and the tolerances of published jobs depend on it.
+uint64_t bits_of_real(double value, spirv::ScalarType type);
+
 // An integer may be spelled signed or unsigned whatever its type, so that -1 and 0xFFFFFFFF are the same 32 bits.
 // `source` is the text that the number is from.
 Result<uint64_t> bits_of(const amber::Number& number, spirv::ScalarType type,

@@ -91,8 +91,11 @@ Result<std::optional<std::string>> unmet(Comparison comparison, const std::optio
   if (compares(comparison, actual, expected, given.value_or(is_float ? float_tolerance : Tolerance()))) {
     return std::nullopt;
   }
-  // Rounding the expected value to its type must not use up the tolerance.
-  if (is_float && given && is_within(actual, number.as_double(), *given)) return std::nullopt;
+  if (is_float && comparison == Comparison::equal) {
+    // How the expected value was rounded to its type must neither decide nor use up the tolerance.
+    const double written = number.as_double();
+    if (actual_bits == float_bits(type, written) || (given && is_within(actual, written, *given))) return std::nullopt;
+  }
   const std::string text = has_bits ? format_scalar(type, bits) : fmt::format("{}", number.as_double());
   return fmt::format("{}{}{}", wording_of(comparison), text, describe(given));
 }

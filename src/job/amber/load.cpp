@@ -63,8 +63,15 @@ Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const
 Result<spirv::Module> valid_module(const amber::Shader& shader, const Job& job, const JobOptions& options) {
   if (shader.stage == amber::Stage::other) return unsupported({}, "only compute shaders are supported in a job");
   spirv::Module module = LW_TRY(compile(shader, job, options));
-  LW_TRY(spirv::validate(module));
-  return module;
+  Result<> valid = spirv::validate(module);
+  if (valid) return module;
+
+  // The job as a whole says too little when it has several shaders.
+  Error invalid = std::move(valid).error();
+  for (Diagnostic& diagnostic : invalid.diagnostics) {
+    if (diagnostic.location.line == 0) diagnostic.location = shader.location;
+  }
+  return invalid;
 }
 
 }  // namespace

@@ -3,9 +3,9 @@
 #include <cstring>
 
 #include <gtest/gtest.h>
-#include <stb_image_write.h>
 
 #include "job/amber/fake_device.h"
+#include "job/data/picture.h"
 #include "support/scratch_folder.h"
 
 namespace lanewise::test {
@@ -79,6 +79,13 @@ TEST(JobBuffers, ASeriesOfIntegersWraps) {
             (std::vector<uint16_t>{0x3C00, 0x3E00, 0x4000}));
 }
 
+TEST(JobBuffers, HalvesRoundTowardZero) {
+  EXPECT_EQ(contents<uint16_t>("BUFFER b DATA_TYPE float16 DATA 0.3 -0.3 0.300048828 1e6 inf END"),
+            (std::vector<uint16_t>{0x34CC, 0xB4CC, 0x34CD, 0x7BFF, 0x7C00}));
+  EXPECT_EQ(error_of(run_text("BUFFER b DATA_TYPE float16 DATA 0.3 0.300048828 END\nEXPECT b IDX 0 EQ 0.3 0.3")),
+            "no error");
+}
+
 TEST(JobBuffers, AFormatTakesItsChannelsAsStored) {
   EXPECT_EQ(contents<uint32_t>("BUFFER b DATA_TYPE B8G8R8A8_UNORM DATA 1 2 3 255 END").at(0), 0xFF030201U);
   EXPECT_EQ(contents<uint16_t>("IMAGE b FORMAT R5G6B5_UNORM_PACK16 WIDTH 1 DATA 0xF800 END").at(0), 0xF800U);
@@ -88,8 +95,9 @@ TEST(JobBuffers, ComeFromFilesBesideTheJob) {
   const ScratchFolder folder;
   folder.write("a.txt", "1 2\r\n# a comment\r\n3");
   folder.write("a b.bin", "\x01\x02\x03\x04");
-  const std::array<uint8_t, 6> pixels = {1, 2, 3, 4, 5, 6};
-  ASSERT_TRUE(stbi_write_png((folder.path() / "a.png").c_str(), 2, 1, 3, pixels.data(), 0));
+  job::Array picture = job::make_array({spirv::ScalarKind::unsigned_integer, 8}, {1, 2, 4});
+  for (uint64_t index = 0; index < picture.count(); ++index) picture.set_bits_at(index, index + 1);
+  folder.write("a.png", must(job::encode_png(picture)));
 
   EXPECT_EQ(contents<float>("BUFFER b DATA_TYPE float SIZE 3 FILE TEXT a.txt", folder.path()),
             (std::vector<float>{1, 2, 3}));
@@ -97,11 +105,11 @@ TEST(JobBuffers, ComeFromFilesBesideTheJob) {
   EXPECT_EQ(contents<uint16_t>("BUFFER b DATA_TYPE uint16 SIZE 2 FILE BINARY \"a b.bin\"", folder.path()),
             (std::vector<uint16_t>{0x0201, 0x0403}));
   EXPECT_EQ(contents<uint8_t>("BUFFER b FORMAT B8G8R8A8_UNORM FILE PNG a.png", folder.path()),
-            (std::vector<uint8_t>{3, 2, 1, 255, 6, 5, 4, 255}));
+            (std::vector<uint8_t>{3, 2, 1, 4, 7, 6, 5, 8}));
   EXPECT_EQ(error_of(run_text("BUFFER b DATA_TYPE uint16 SIZE 3 FILE BINARY \"a b.bin\"", folder.path())),
             "job:2:8: error: 'b' holds 6 bytes, but the file has 4");
   EXPECT_EQ(error_of(run_text("BUFFER b FORMAT R8_UNORM FILE PNG a.txt", folder.path())),
-            "job:2:8: error: 'a.txt' is not a picture that can be read");
+            (folder.path() / "a.txt").string() + ": error: it is neither PNG nor JPEG");
 }
 
 TEST(JobBuffers, RefuseDataThatDoesNotFit) {
