@@ -15,6 +15,9 @@ constexpr uint32_t named_descriptors = 1024;
 constexpr uint32_t workgroup_invocations = 1024;
 constexpr uint64_t shared_bytes = uint64_t{1} << 20;   // per workgroup
 constexpr uint64_t private_bytes = uint64_t{1} << 20;  // per invocation
+constexpr uint64_t push_constant_bytes = uint64_t{1} << 16;
+// In one array of buffers, images or samplers.
+constexpr uint32_t array_descriptors = 1 << 16;
 
 // Operations in a kernel once every call is inlined.
 constexpr uint32_t inlined_operations = 2'000'000;

@@ -30,6 +30,7 @@ class Builder {
   explicit Builder(Kernel& kernel);
 
   Kernel& kernel() { return kernel_; }
+  uint32_t line() const { return line_; }
   void set_line(uint32_t line) { line_ = line; }
   // For the float operations that follow. Returns what it was.
   bool allow_fusing(bool allow) { return std::exchange(may_fuse_, allow); }

@@ -1,0 +1,158 @@
+#include "back/cpu/lower/features.h"
+
+#include <algorithm>
+
+#include "base/limits.h"
+#include "spirv/grammar.h"
+
+namespace lanewise::cpu::lowering {
+namespace {
+
+using spirv::Section;
+
+constexpr auto capabilities = std::to_array<std::string_view>({
+    "AtomicFloat32AddEXT",
+    "AtomicFloat32MinMaxEXT",
+    "AtomicFloat64AddEXT",
+    "AtomicFloat64MinMaxEXT",
+    "DenormPreserve",
+    "DeviceGroup",
+    "ExpectAssumeKHR",
+    "Float16",
+    "Float64",
+    "GroupNonUniform",
+    "GroupNonUniformArithmetic",
+    "GroupNonUniformBallot",
+    "GroupNonUniformClustered",
+    "GroupNonUniformQuad",
+    "GroupNonUniformRotateKHR",
+    "GroupNonUniformShuffle",
+    "GroupNonUniformShuffleRelative",
+    "GroupNonUniformVote",
+    "Image1D",
+    "ImageBuffer",
+    "ImageCubeArray",
+    "ImageQuery",
+    "Int16",
+    "Int64",
+    "Int64Atomics",
+    "Int64ImageEXT",
+    "Int8",
+    "Matrix",
+    "RoundingModeRTE",
+    "RuntimeDescriptorArray",
+    "Sampled1D",
+    "SampledBuffer",
+    "Shader",
+    "ShaderNonUniform",
+    "SignedZeroInfNanPreserve",
+    "StorageBuffer16BitAccess",
+    "StorageBuffer8BitAccess",
+    "StorageBufferArrayDynamicIndexing",
+    "StorageBufferArrayNonUniformIndexing",
+    "StorageImageArrayDynamicIndexing",
+    "StorageImageArrayNonUniformIndexing",
+    "StorageImageExtendedFormats",
+    "StorageImageReadWithoutFormat",
+    "StorageImageWriteWithoutFormat",
+    "StoragePushConstant16",
+    "StoragePushConstant8",
+    "StorageTexelBufferArrayDynamicIndexing",
+    "StorageTexelBufferArrayNonUniformIndexing",
+    "SubgroupBallotKHR",
+    "SubgroupVoteKHR",
+    "UniformAndStorageBuffer16BitAccess",
+    "UniformAndStorageBuffer8BitAccess",
+    "UniformBufferArrayDynamicIndexing",
+    "UniformBufferArrayNonUniformIndexing",
+    "VariablePointers",
+    "VariablePointersStorageBuffer",
+    "VulkanMemoryModel",
+    "VulkanMemoryModelDeviceScope",
+    "WorkgroupMemoryExplicitLayout16BitAccessKHR",
+    "WorkgroupMemoryExplicitLayout8BitAccessKHR",
+    "WorkgroupMemoryExplicitLayoutKHR",
+});
+
+constexpr auto extensions = std::to_array<std::string_view>({
+    "SPV_EXT_descriptor_indexing",
+    "SPV_EXT_shader_atomic_float_add",
+    "SPV_EXT_shader_atomic_float_min_max",
+    "SPV_EXT_shader_image_int64",
+    "SPV_GOOGLE_decorate_string",
+    "SPV_GOOGLE_hlsl_functionality1",
+    "SPV_GOOGLE_user_type",
+    "SPV_KHR_16bit_storage",
+    "SPV_KHR_8bit_storage",
+    "SPV_KHR_device_group",
+    "SPV_KHR_expect_assume",
+    "SPV_KHR_float_controls",
+    "SPV_KHR_no_integer_wrap_decoration",
+    "SPV_KHR_non_semantic_info",
+    "SPV_KHR_shader_ballot",
+    "SPV_KHR_storage_buffer_storage_class",
+    "SPV_KHR_subgroup_rotate",
+    "SPV_KHR_subgroup_uniform_control_flow",
+    "SPV_KHR_subgroup_vote",
+    "SPV_KHR_terminate_invocation",
+    "SPV_KHR_variable_pointers",
+    "SPV_KHR_vulkan_memory_model",
+    "SPV_KHR_workgroup_memory_explicit_layout",
+});
+
+// Those that are not about the workgroup's size ask for what the device does anyway.
+constexpr auto execution_modes = std::to_array<std::string_view>({
+    "DenormPreserve",
+    "LocalSize",
+    "LocalSizeId",
+    "RoundingModeRTE",
+    "SignedZeroInfNanPreserve",
+    "SubgroupUniformControlFlowKHR",
+});
+
+// A value may have several names.
+bool is_listed(std::span<const std::string_view> names, std::string_view kind, uint32_t value) {
+  const spirv::GrammarTable& table = spirv::grammar.find_kind(kind)->enumerants;
+  return std::ranges::any_of(names, [&](std::string_view name) {
+    const spirv::GrammarEntry* entry = table.find(name);
+    return entry != nullptr && entry->value == value;
+  });
+}
+
+void check_workgroup_size(Context& context) {
+  const auto [x, y, z] = context.entry.workgroup_size;
+  constexpr uint32_t limit = limits::workgroup_invocations;
+  if (std::min({x, y, z}) != 0 && std::max({x, y, z}) <= limit && x * y * z <= limit) return;
+  context.refuse("the workgroup size is {}x{}x{}, and a workgroup must have 1 to {} invocations", x, y, z, limit);
+}
+
+}  // namespace
+
+std::span<const std::string_view> supported_capabilities() { return capabilities; }
+std::span<const std::string_view> supported_extensions() { return extensions; }
+
+void check_features(Context& context) {
+  if (context.entry.stage != spv::ExecutionModel::GLCompute) {
+    const auto stage = static_cast<uint32_t>(context.entry.stage);
+    context.refuse_feature(fmt::format("the stage {}", enumerant_text("ExecutionModel", stage)));
+  }
+  check_workgroup_size(context);
+  for (const Instruction& capability : context.module.section(Section::capabilities)) {
+    if (is_listed(capabilities, "Capability", capability.operand(0))) continue;
+    context.begin(capability);
+    context.refuse_feature(fmt::format("the capability {}", enumerant_text("Capability", capability.operand(0))));
+  }
+  for (const Instruction& extension : context.module.section(Section::extensions)) {
+    if (std::ranges::find(extensions, extension.string_operand(0)) != extensions.end()) continue;
+    context.begin(extension);
+    context.refuse_feature(fmt::format("the extension {}", extension.string_operand(0)));
+  }
+  for (const Instruction& mode : context.module.section(Section::execution_modes)) {
+    if (mode.id_operand(0) != context.entry.function) continue;
+    if (is_listed(execution_modes, "ExecutionMode", mode.operand(1))) continue;
+    context.begin(mode);
+    context.refuse_feature(fmt::format("the execution mode {}", enumerant_text("ExecutionMode", mode.operand(1))));
+  }
+}
+
+}  // namespace lanewise::cpu::lowering

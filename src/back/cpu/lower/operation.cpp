@@ -1,0 +1,96 @@
+#include "back/cpu/lower/operation.h"
+
+#include "back/cpu/lower/pointer.h"
+#include "spirv/grammar.h"
+
+namespace lanewise::cpu::lowering {
+namespace {
+
+spirv::ScalarType first_scalar_type(Layout layout) {
+  while (!layout.scalar()) layout = layout.part(0);
+  return *layout.scalar();
+}
+
+void lower_extended(Context& context, const Instruction& instruction) {
+  const std::string set = context.module.at(instruction.id_operand(0)).string_operand(0);
+  const uint32_t number = instruction.operand(1);
+  if (set == "GLSL.std.450") {
+    const Operation op(context, instruction, 2);
+    if (lower_glsl_std(op, number) || lower_glsl_geometry(op, number) || lower_glsl_packing(op, number)) return;
+  }
+  // Printing is non-semantic too, but whoever wrote it wants to see it.
+  if (set.starts_with("NonSemantic.") && set != "NonSemantic.DebugPrintf") return;
+
+  const std::string_view name = spirv::extended_instruction_name(set, number);
+  context.refuse_feature(
+      fmt::format("the instruction {} of {}", name.empty() ? std::to_string(number) : std::string(name), set));
+}
+
+}  // namespace
+
+spirv::ScalarType Operation::scalar_type(size_t index) const { return first_scalar_type(layout(index)); }
+spirv::ScalarType Operation::result_scalar_type() const { return first_scalar_type(result_layout()); }
+
+Values Operation::scalars(size_t index) const { return scalars_of(context, id(index)); }
+
+Values Operation::numbers(size_t index) const {
+  Values values = scalars(index);
+  if (is_half(scalar_type(index))) {
+    for (Value& value : values) value = value.convert(Op::half_to_float, Type::f32);
+  }
+  return values;
+}
+
+bool Operation::give(Operand operand) const {
+  context.define(instruction.result(), std::move(operand));
+  return true;
+}
+
+bool Operation::give(Values values) const {
+  spirv::for_each_element(result_layout(), [&](const spirv::Element& element) {
+    Value& value = values[element.index];
+    if (is_half(element.type) && value.type() == Type::f32) value = value.convert(Op::float_to_half, Type::i16);
+  });
+  return give(Operand{std::move(values)});
+}
+
+bool Operation::each(Op op) const {
+  if (operand_count() == 1) return each([&](Value a) { return a.apply(op); });
+  return each([&](Value a, Value b) { return apply(op, a, b); });
+}
+
+bool Operation::map_components(size_t count, const std::function<Value(const Values&)>& function) const {
+  std::vector<Values> operands;
+  for (size_t index = 0; index < count; ++index) operands.push_back(numbers(index));
+  Values results(result_layout().element_count());
+  Values inputs(count);
+  for (size_t component = 0; component < results.size(); ++component) {
+    for (size_t index = 0; index < count; ++index) {
+      inputs[index] = operands[index][operands[index].size() == 1 ? 0 : component];
+    }
+    results[component] = function(inputs);
+  }
+  return give(std::move(results));
+}
+
+void lower_instruction(Context& context, const Instruction& instruction) {
+  switch (instruction.opcode()) {
+    case OpLine: return context.build.set_line(instruction.operand(1));
+    case OpNoLine: return context.build.set_line(0);
+    case OpNop:
+    case OpUndef:
+    case OpAssumeTrueKHR: return;
+    default: break;
+  }
+
+  context.build.allow_fusing(!context.module.decoration(instruction.result(), spv::Decoration::NoContraction));
+  if (instruction.opcode() == OpExtInst) return lower_extended(context, instruction);
+  const Operation op(context, instruction);
+  for (const auto family : {lower_access, lower_arithmetic, lower_composite, lower_conversion, lower_linear_algebra,
+                            lower_synchronization, lower_subgroup, lower_image}) {
+    if (family(op)) return;
+  }
+  context.refuse_feature(fmt::format("the instruction {}", spirv::opcode_name(instruction.opcode())));
+}
+
+}  // namespace lanewise::cpu::lowering
