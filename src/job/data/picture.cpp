@@ -5,6 +5,7 @@
 
 #include <stb_image.h>
 #include <stb_image_write.h>
+#include <zlib.h>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -19,6 +20,25 @@ void append_to_string(void* file, void* bytes, int size) {
   static_cast<std::string*>(file)->append(static_cast<const char*>(bytes), size);
 }
 
+uint32_t big_endian_word(const stbi_uc* bytes) {
+  return uint32_t{bytes[0]} << 24 | uint32_t{bytes[1]} << 16 | uint32_t{bytes[2]} << 8 | bytes[3];
+}
+
+// stb skips the checksums, and would decode a damaged PNG to other pixels.
+// After the signature come chunks: a length, a type, so many bytes, and a checksum of the type and the bytes.
+bool checksums_match(const stbi_uc* png, size_t size) {
+  constexpr size_t signature = 8;
+  constexpr size_t framing = 12;
+  for (size_t at = signature; at + framing <= size;) {
+    const uint32_t length = big_endian_word(png + at);
+    const stbi_uc* const type = png + at + 4;
+    if (length > size - at - framing || crc32(0, type, 4 + length) != big_endian_word(type + 4 + length)) return false;
+    if (std::memcmp(type, "IEND", 4) == 0) return true;
+    at += framing + length;
+  }
+  return false;
+}
+
 int width_of(const Array& picture) { return static_cast<int>(picture.shape[1]); }
 int height_of(const Array& picture) { return static_cast<int>(picture.shape[0]); }
 
@@ -26,12 +46,14 @@ int height_of(const Array& picture) { return static_cast<int>(picture.shape[0]);
 
 Result<Array> decode_picture(std::span<const std::byte> file, uint32_t most_bits) {
   const std::string_view text(reinterpret_cast<const char*>(file.data()), file.size());
+  const bool is_png = text.starts_with("\x89PNG");
   // stb would also try formats that have no signature, and so find a picture in noise.
-  if (!text.starts_with("\x89PNG") && !text.starts_with("\xFF\xD8")) return error({}, "it is neither PNG nor JPEG");
+  if (!is_png && !text.starts_with("\xFF\xD8")) return error({}, "it is neither PNG nor JPEG");
   if (file.size() > INT_MAX) return error({}, "a picture's file must be smaller than 2 GiB");
 
   const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
   const auto size = static_cast<int>(file.size());
+  if (is_png && !checksums_match(bytes, file.size())) return error({}, "the picture is cut short or damaged");
   int width = 0;
   int height = 0;
   if (stbi_info_from_memory(bytes, size, &width, &height, nullptr) != 0) LW_TRY(check_picture_size(width, height));
