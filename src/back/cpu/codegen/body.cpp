@@ -1,0 +1,249 @@
+#include "back/cpu/codegen/body.h"
+
+#include <llvm/IR/Module.h>
+
+#include "back/cpu/codegen/accesses.h"
+#include "back/cpu/codegen/cross_lane.h"
+#include "back/cpu/opt/passes.h"
+#include "back/cpu/opt/trip_count.h"
+
+namespace lanewise::cpu::codegen {
+namespace {
+
+// An arm that costs no more than this is cheaper to run than to test for.
+constexpr uint32_t untested_arm_cost = 8;
+// An innermost loop with no more turns than this need not look out for a request to stop.
+constexpr uint32_t unpolled_turns = 1024;
+
+bool is_cheap(const Nodes& body) {
+  uint32_t cost = 0;
+  for (const Node* node : body) cost += cost_of(node->op);
+  const auto is_harmless = [](const Node* node) {
+    return node->op == Op::exit || effect_of(node->op) == lane::Effect::pure;
+  };
+  return cost <= untested_arm_cost && llvm::all_of(body, is_harmless);
+}
+
+}  // namespace
+
+BodyEmitter::BodyEmitter(Frame& frame)
+    : frame_(frame),
+      values_(frame),
+      regions_(frame, values_),
+      structure_(frame.shapes.structure()),
+      uses_(count_uses(frame.kernel)),
+      loses_lanes_(frame.kernel) {
+  find_losses();
+}
+
+void BodyEmitter::find_losses() {
+  for_each_node(frame_.kernel.body, [&](const Node* node) {
+    if (node->op != Op::exit) return;
+    bool is_partial = false;
+    for (const Node* left = structure_.parent(node); left != node->target; left = structure_.parent(left)) {
+      is_partial |= frame_.shapes.diverges(left);
+      loses_lanes_[left] |= is_partial;
+    }
+  });
+}
+
+void BodyEmitter::emit_tile() {
+  if (regions_.has_phases()) regions_.clear_private_memory();
+  emit_body(frame_.kernel.body);
+}
+
+void BodyEmitter::emit_body(const Nodes& body) {
+  for (llvm::ArrayRef<Node*> rest = body; !rest.empty() && frame_.is_open();) {
+    const Node& node = *rest.front();
+    size_t count = 1;
+    if (node.op == Op::load || node.op == Op::store) {
+      const bool can_group = frame_.kernel.space_of(node) != Space::local;
+      while (can_group && count < rest.size() && are_neighbours(node, *rest[count])) ++count;
+      emit_accesses(frame_, values_, regions_, rest.take_front(count));
+    } else {
+      emit_node(node);
+    }
+    rest = rest.drop_front(count);
+  }
+}
+
+void BodyEmitter::emit_node(const Node& node) {
+  switch (node.op) {
+    case Op::lane: return;
+    case Op::batch: return values_.define(&node, {frame_.batch});
+    case Op::tile: return values_.define(&node, {frame_.tile[node.immediate]});
+    case Op::active:
+    case Op::ballot:
+    case Op::shuffle: return emit_cross_lane(frame_, values_, node);
+    case Op::atomic: return emit_atomic(frame_, values_, regions_, node, uses_[&node] > 0);
+    case Op::fence:
+      if (node.immediate != 0) frame_.ir.CreateFence(llvm::AtomicOrdering::AcquireRelease);
+      return;
+    case Op::save: return values_.write(saved(node), node.operands[0]);
+    case Op::restore: return values_.read(&node, saved(node));
+    case Op::block:
+    case Op::branch: return frame_.shapes.diverges(&node) ? emit_divergent_choice(node) : emit_choice(node);
+    case Op::loop: return emit_loop(node);
+    case Op::exit: return emit_exit(node);
+    case Op::batches: return emit_batches(node);
+    default: return values_.define_pure(node);
+  }
+}
+
+void BodyEmitter::emit_batches(const Node& node) {
+  frame_.repeat(frame_.ir.getInt32(frame_.kernel.placement.batch_count), [&](llvm::Value* batch) {
+    frame_.batch = batch;
+    if (!regions_.has_phases()) regions_.clear_private_memory();
+    emit_body(node.bodies[0]);
+  });
+}
+
+Storage BodyEmitter::saved(const Node& node) {
+  const auto [type, per_batch] = frame_.kernel.saved[node.immediate];
+  const auto [entry, is_new] = saved_.try_emplace(node.immediate);
+  Storage& storage = entry->second;
+  if (is_new) storage = {frame_.shapes.saved(node.immediate), type};
+  llvm::Type* part = values_.part_type(storage.shape, type);
+  if (is_new && values_.part_count(storage.shape, type) > 0) {
+    const uint64_t size = frame_.ir.GetInsertBlock()->getModule()->getDataLayout().getTypeAllocSize(part);
+    const uint64_t parts = uint64_t{values_.part_count(storage.shape, type)} * frame_.kernel.placement.batch_count;
+    storage.places = {per_batch ? frame_.reserve(size * parts) : frame_.variable(part)};
+  }
+  if (!per_batch || storage.places.empty()) return storage;
+
+  Storage of_batch = {storage.shape, type};
+  const uint32_t count = values_.part_count(storage.shape, type);
+  llvm::Value* batch = frame_.ir.CreateZExt(frame_.batch, frame_.ir.getInt64Ty());
+  llvm::Value* start = frame_.ir.CreateGEP(llvm::ArrayType::get(part, count), storage.places[0], batch);
+  for (uint32_t index = 0; index < count; ++index)
+    of_batch.places.push_back(frame_.ir.CreateConstGEP1_32(part, start, index));
+  return of_batch;
+}
+
+BodyEmitter::Target& BodyEmitter::open(const Node& construct) {
+  Target& target = targets_[&construct] = {.block = frame_.new_block(), .entry_mask = frame_.mask};
+  for (const Node* output : construct.outputs) target.outputs.push_back(values_.variables_for(output));
+  if (loses_lanes_[&construct]) {
+    target.mask_variables =
+        frame_.each_slice([&](uint32_t) { return frame_.variable(frame_.slice_type(Type::boolean)); });
+  }
+  return target;
+}
+
+void BodyEmitter::store_mask(const Target& target, const Slices& mask) {
+  for (uint32_t slice = 0; slice < target.mask_variables.size(); ++slice) {
+    frame_.ir.CreateStore(mask.empty() ? frame_.splat(frame_.ir.getTrue()) : mask[slice], target.mask_variables[slice]);
+  }
+}
+
+void BodyEmitter::take_mask(const Target& target) {
+  frame_.mask = target.mask_variables.empty() ? target.entry_mask : frame_.each_slice([&](uint32_t slice) {
+    return frame_.ir.CreateLoad(frame_.slice_type(Type::boolean), target.mask_variables[slice]);
+  });
+}
+
+void BodyEmitter::emit_choice(const Node& construct) {
+  const Target& target = open(construct);
+  std::array<llvm::BasicBlock*, 2> arms = {frame_.ir.GetInsertBlock()};
+  if (construct.op == Op::branch) {
+    arms = {frame_.new_block(), frame_.new_block()};
+    frame_.branch(values_.first(construct.operands[0]), arms[0], arms[1]);
+  }
+  for (size_t index = 0; index < construct.bodies.size(); ++index) {
+    frame_.ir.SetInsertPoint(arms[index]);
+    frame_.mask = target.entry_mask;
+    emit_body(construct.bodies[index]);
+  }
+
+  frame_.ir.SetInsertPoint(target.block);
+  if (structure_[&construct].exits.empty()) {
+    frame_.ir.CreateUnreachable();
+    return;
+  }
+  take_mask(target);
+  for (const Node* output : construct.outputs) values_.read(output, target.outputs[output->immediate]);
+}
+
+void BodyEmitter::emit_divergent_choice(const Node& construct) {
+  const Target& target = open(construct);
+  store_mask(target, Slices(frame_.slice_count, frame_.splat(frame_.ir.getFalse())));
+  for (const Storage& output : target.outputs) values_.clear(output);
+
+  if (construct.op == Op::block) {
+    emit_arm(construct.bodies[0], false);
+  } else {
+    const Slices condition = values_.slices(construct.operands[0]);
+    const Slices opposite = frame_.each_slice([&](uint32_t slice) { return frame_.ir.CreateNot(condition[slice]); });
+    for (size_t side = 0; side < 2; ++side) {
+      frame_.mask = target.entry_mask;
+      frame_.mask = frame_.masked(side == 0 ? condition : opposite);
+      emit_arm(construct.bodies[side], true);
+    }
+  }
+  go_on_if_any(construct);
+  if (!frame_.is_open()) return;
+  for (const Node* output : construct.outputs) values_.read(output, target.outputs[output->immediate]);
+}
+
+void BodyEmitter::emit_arm(const Nodes& body, bool may_be_empty) {
+  llvm::BasicBlock* outer = std::exchange(next_waiting_, frame_.new_block());
+  if (may_be_empty && !is_cheap(body)) {
+    llvm::BasicBlock* start = frame_.new_block();
+    frame_.branch(frame_.any(frame_.mask), start, next_waiting_);
+    frame_.ir.SetInsertPoint(start);
+  }
+  emit_body(body);
+  frame_.ir.SetInsertPoint(std::exchange(next_waiting_, outer));
+}
+
+// At the end of a construct that diverges, with the lanes that have come there.
+void BodyEmitter::go_on_if_any(const Node& construct) {
+  const Target& target = targets_.at(&construct);
+  take_mask(target);
+  if (loses_lanes_[&construct]) {
+    frame_.branch(frame_.any(frame_.mask), target.block, next_waiting_, Odds::likely);
+  } else {
+    frame_.ir.CreateBr(target.block);
+  }
+  if (construct.op == Op::loop) return;
+  frame_.ir.SetInsertPoint(target.block);
+  if (structure_[&construct].exits.empty()) frame_.ir.CreateUnreachable();
+}
+
+void BodyEmitter::emit_loop(const Node& loop) {
+  const Target& target = open(loop);
+  for (const Node* output : loop.outputs)
+    values_.write(target.outputs[output->immediate], loop.operands[output->immediate]);
+  store_mask(target, frame_.mask);
+  frame_.ir.CreateBr(target.block);
+
+  frame_.ir.SetInsertPoint(target.block);
+  take_mask(target);
+  for (const Node* output : loop.outputs) values_.read(output, target.outputs[output->immediate]);
+  if (structure_[&loop].has_loop || !trip_count(loop, structure_, unpolled_turns)) frame_.return_if_stopped();
+  if (!frame_.shapes.diverges(&loop)) return emit_body(loop.bodies[0]);
+
+  store_mask(target, Slices(frame_.slice_count, frame_.splat(frame_.ir.getFalse())));
+  emit_arm(loop.bodies[0], false);
+  go_on_if_any(loop);
+}
+
+void BodyEmitter::emit_exit(const Node& exit) {
+  const Target& target = targets_.at(exit.target);
+  const bool waits = frame_.shapes.diverges(exit.target);
+  const bool blends = waits && structure_[exit.target].merges();
+  for (size_t index = 0; index < exit.operands.size(); ++index) {
+    values_.write(target.outputs[index], exit.operands[index], blends);
+  }
+
+  if (waits && !target.mask_variables.empty()) {
+    const Slices arriving = frame_.each_slice([&](uint32_t slice) { return frame_.mask_of(slice); });
+    take_mask(target);
+    frame_.mask =
+        frame_.each_slice([&](uint32_t slice) { return frame_.ir.CreateOr(frame_.mask[slice], arriving[slice]); });
+  }
+  store_mask(target, frame_.mask);
+  frame_.ir.CreateBr(waits ? next_waiting_ : target.block);
+}
+
+}  // namespace lanewise::cpu::codegen

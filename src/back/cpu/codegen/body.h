@@ -1,0 +1,53 @@
+// Control flow, and the walk that emits everything else.
+//
+// A construct that all lanes of a batch go through alike is a plain jump. In one that diverges, a lane that leaves
+// waits in its target's mask with its outputs blended in, and the code goes on where other lanes may be waiting.
+#pragma once
+
+#include "back/cpu/codegen/regions.h"
+
+namespace lanewise::cpu::codegen {
+
+class BodyEmitter {
+ public:
+  explicit BodyEmitter(Frame& frame);
+
+  void emit_prologue() { emit_body(frame_.kernel.prologue); }
+  void emit_tile();
+
+ private:
+  struct Target {
+    llvm::BasicBlock* block = nullptr;  // where its exits lead, if it does not diverge
+    std::vector<Storage> outputs;
+    Slices entry_mask;
+    Slices mask_variables;  // only if it can lose lanes
+  };
+
+  void find_losses();
+  void emit_body(const Nodes& body);
+  void emit_node(const Node& node);
+  void emit_batches(const Node& node);
+  Storage saved(const Node& node);
+
+  Target& open(const Node& construct);
+  void emit_choice(const Node& construct);
+  void emit_divergent_choice(const Node& construct);
+  void emit_loop(const Node& loop);
+  void emit_arm(const Nodes& body, bool may_be_empty);
+  void emit_exit(const Node& exit);
+  void store_mask(const Target& target, const Slices& mask);
+  void take_mask(const Target& target);
+  void go_on_if_any(const Node& construct);
+
+  Frame& frame_;
+  Values values_;
+  Regions regions_;
+  const lane::Structure& structure_;
+  lane::NodeMap<uint32_t> uses_;
+  lane::NodeMap<bool> loses_lanes_;  // some of those that enter may leave through an outer construct while others stay
+  std::map<const Node*, Target> targets_;
+  llvm::BasicBlock* next_waiting_ = nullptr;  // where to go when no lane is left here
+  std::map<uint64_t, Storage> saved_;
+};
+
+}  // namespace lanewise::cpu::codegen

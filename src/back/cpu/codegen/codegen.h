@@ -1,0 +1,18 @@
+// From the optimised lane IR to LLVM's.
+#pragma once
+
+#include <string_view>
+
+#include "back/cpu/lane/ir.h"
+#include "back/cpu/machine.h"
+
+namespace llvm {
+class Module;
+}  // namespace llvm
+
+namespace lanewise::cpu::codegen {
+
+// Adds the kernel to the module as a KernelFunction that calls nothing. Returns how many bytes of scratch it needs.
+uint64_t generate(const lane::Kernel& kernel, const Machine& machine, llvm::Module& module, std::string_view name);
+
+}  // namespace lanewise::cpu::codegen

@@ -1,0 +1,24 @@
+// From the optimised lane IR to machine code, or to text on the way there.
+#pragma once
+
+#include "back/cpu/jit/target.h"
+#include "back/cpu/lane/ir.h"
+
+namespace lanewise::cpu {
+
+constexpr std::string_view kernel_symbol = "lanewise_kernel";
+
+enum class Output : uint8_t { llvm_ir, assembly, object };
+
+struct Compiled {
+  std::string bytes;
+  uint64_t scratch_bytes = 0;  // for each thread
+};
+
+// Any number of threads may compile at once.
+Compiled compile(const lane::Kernel& kernel, const Target& target, Output output);
+
+// Makes LLVM's back ends known to it.
+void start_llvm();
+
+}  // namespace lanewise::cpu

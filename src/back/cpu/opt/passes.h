@@ -1,0 +1,51 @@
+// The passes over the lane IR, in the order in which optimize() runs them.
+#pragma once
+
+#include <optional>
+
+#include "back/cpu/lane/ir.h"
+#include "back/cpu/machine.h"
+
+namespace lanewise::cpu::lane {
+
+// From what the lowering gives to what code generation takes. A `width` of 0 leaves the choice to the compiler.
+Kernel optimize(Kernel kernel, const Machine& machine, uint32_t width);
+
+// A value that is used after the end of the body that made it travels through a variable.
+Kernel close_scopes(Kernel kernel);
+
+// Local regions whose every offset is a constant become values.
+Kernel promote_variables(const Kernel& kernel);
+
+// Loops stay even if they do nothing, because they may never end.
+Kernel remove_dead_code(const Kernel& kernel);
+
+// Unrolls one level of the loops that are worth it. Nothing if there are none.
+std::optional<Kernel> unroll_loops(const Kernel& kernel);
+
+// Done here, so that the result of a shader does not depend on the width or on what LLVM happens to see.
+Kernel fuse_multiply_adds(const Kernel& kernel);
+
+// Whether a workgroup may be waiting for what another one writes.
+bool may_wait_for_others(const Kernel& kernel);
+
+// How many lanes a batch should have.
+uint32_t choose_width(const Kernel& kernel, const Machine& machine);
+
+// Lays the invocations over batches of about `width` lanes, and rewrites their ids in those terms.
+Kernel place(const Kernel& kernel, const Machine& machine, uint32_t width);
+
+// Makes the control flow around barriers the same for the whole workgroup: lanes that would be elsewhere come along,
+// switched off. Nothing if it already is. One application may uncover the need for another.
+std::optional<Kernel> make_barriers_uniform(const Kernel& kernel);
+
+// Puts all that depends on the lane into `batches`, one for each stretch between barriers.
+Kernel cut_phases(const Kernel& kernel);
+
+// Moves accesses that differ only in displacement next to one another, where they can become wide ones.
+void group_accesses(Kernel& kernel);
+
+// Whether two loads, or two stores, may be in one group.
+bool are_neighbours(const Node& a, const Node& b);
+
+}  // namespace lanewise::cpu::lane

@@ -1,0 +1,95 @@
+// Unrolling is for the constants that it uncovers: indices that let a private array live in registers, and strides
+// that give accesses between barriers a shape. Its price is compile time.
+#include <unordered_map>
+
+#include "back/cpu/lane/rewriter.h"
+#include "back/cpu/opt/passes.h"
+#include "back/cpu/opt/trip_count.h"
+
+namespace lanewise::cpu::lane {
+namespace {
+
+constexpr uint32_t most_turns = 64;
+// In nodes, for the whole unrolled loop.
+constexpr uint32_t plain_budget = 320;
+constexpr uint32_t barrier_budget = 640;
+constexpr uint32_t private_array_budget = 2400;
+// What one round may add to a kernel, beyond doubling it.
+constexpr size_t growth_budget = 12'000;
+
+class Unroller : public Rewriter {
+ public:
+  explicit Unroller(const Kernel& old)
+      : Rewriter(old), structure_(old), growth_left_(growth_budget + old.nodes.size()) {
+    choose(old.body);
+  }
+
+  bool has_work() const { return !turns_.empty(); }
+
+ private:
+  // Inner loops go first. The loop around them is judged in the next round, when its size is known.
+  bool choose(const Nodes& body) {
+    bool chose_any = false;
+    for (const Node* node : body) {
+      bool chose_inner = false;
+      for (const Nodes& inner : node->bodies) chose_inner |= choose(inner);
+      chose_any |= chose_inner || (node->op == Op::loop && choose_loop(*node));
+    }
+    return chose_any;
+  }
+
+  bool choose_loop(const Node& loop) {
+    const std::optional<uint32_t> turns = trip_count(loop, structure_, most_turns);
+    if (!turns) return false;
+    size_t size = 0;
+    for_each_node(loop.bodies[0], [&](const Node* node) { size += *turns * (node->op == Op::exit ? 0 : 1); });
+    if (*turns > 1 && size > std::min<size_t>(budget_for(loop), growth_left_)) return false;
+    growth_left_ -= std::min(size, growth_left_);
+    turns_[&loop] = *turns;
+    return true;
+  }
+
+  uint32_t budget_for(const Node& loop) const {
+    if (indexes_private_array(loop)) return private_array_budget;
+    if (structure_[&loop].has_barrier) return barrier_budget;
+    return structure_[&loop].has_loop ? 0 : plain_budget;
+  }
+
+  bool indexes_private_array(const Node& loop) const {
+    std::unordered_map<const Node*, bool> counts;
+    for (const Node* output : loop.outputs) counts[output] = loop.operands[output->immediate]->is_constant();
+    return any_node(loop.bodies[0], [&](const Node* node) {
+      if (node->is_access()) return old_.space_of(*node) == Space::local && counts[node->operands[Access::offset]];
+      if (effect_of(node->op) != Effect::pure) return false;
+      for (const Node* operand : node->operands) counts[node] |= counts[operand];
+      return false;
+    });
+  }
+
+  void rewrite(const Node& node) override {
+    const auto found = turns_.find(&node);
+    if (found == turns_.end()) return Rewriter::rewrite(node);
+
+    // Each turn is a block, so that what started the next turn now leaves it. The last one never gets that far, but
+    // the builder may not see it: what is left of the body is then closed with an exit that is never taken.
+    Nodes parameters = copies_of(node.operands);
+    for (uint32_t turn = 0; turn <= found->second && build_.reachable(); ++turn) {
+      bind_outputs(node, parameters);
+      parameters = build_.block(types_of(parameters), body_filler(node, 0));
+    }
+  }
+
+  Structure structure_;
+  size_t growth_left_;
+  std::unordered_map<const Node*, uint32_t> turns_;
+};
+
+}  // namespace
+
+std::optional<Kernel> unroll_loops(const Kernel& kernel) {
+  Unroller unroller(kernel);
+  if (!unroller.has_work()) return std::nullopt;
+  return unroller.run();
+}
+
+}  // namespace lanewise::cpu::lane

@@ -1,0 +1,76 @@
+// Several slices at once hide the latency of a serial loop and share its scalar work. They cost registers, compile
+// time and, where lanes leave a loop one by one, idle lanes.
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "back/cpu/opt/passes.h"
+#include "back/cpu/opt/shapes.h"
+
+namespace lanewise::cpu::lane {
+namespace {
+
+constexpr uint32_t most_slices = 4;
+constexpr uint32_t most_divergent_slices = 2;
+constexpr uint32_t widest_batch = 64;
+// In vector instructions, for all slices together.
+constexpr uint32_t code_budget = 1600;
+
+class Survey {
+ public:
+  explicit Survey(const Kernel& kernel) : shapes_(kernel), seen_in_(kernel) {
+    for_each_node(kernel.body, [&](const Node* node) {
+      if (node->bodies.empty()) {
+        code_size += varies(node) || std::ranges::any_of(node->operands, [&](Node* x) { return varies(x); }) ? 1 : 0;
+      } else if (node->op == Op::loop && !shapes_.structure()[node].has_loop) {
+        visit_inner_loop(*node);
+      }
+    });
+    repeats |= shapes_.structure().has_barrier();
+  }
+
+  uint32_t code_size = 0;
+  uint32_t registers = 1;  // at the fullest point of any inner loop
+  bool repeats = false;
+  bool has_divergent_loop = false;
+
+ private:
+  bool varies(const Node* value) const { return value->type != Type::none && !shapes_[value].has_base(); }
+
+  // Counts backwards through the body as if it were straight.
+  void visit_inner_loop(const Node& loop) {
+    repeats = true;
+    Nodes order;
+    for_each_node(loop.bodies[0], [&](Node* node) {
+      order.push_back(node);
+      has_divergent_loop |= node->op == Op::branch && shapes_.diverges(node) && shapes_.structure()[node].escapes;
+    });
+    uint32_t live = 0;
+    const auto weight = [](const Node* value) {
+      return value->type == Type::boolean ? 0 : byte_size(value->type) > 4 ? 2 : 1;
+    };
+    for (auto node = order.rbegin(); node != order.rend(); ++node) {
+      if (seen_in_[*node] == &loop) live -= weight(*node);
+      for (const Node* operand : (*node)->operands) {
+        if (varies(operand) && std::exchange(seen_in_[operand], &loop) != &loop) live += weight(operand);
+      }
+      registers = std::max(registers, live);
+    }
+  }
+
+  Shapes shapes_;
+  NodeMap<const Node*> seen_in_;
+};
+
+}  // namespace
+
+uint32_t choose_width(const Kernel& kernel, const Machine& machine) {
+  if (kernel.subgroup_size != 0) return kernel.subgroup_size;
+  const Survey survey(place(kernel, machine, machine.lanes()));
+  if (!survey.repeats) return machine.lanes();
+  const uint32_t slices = std::min({survey.has_divergent_loop ? most_divergent_slices : most_slices,
+                                    machine.vector_registers / survey.registers, code_budget / (survey.code_size + 1)});
+  return std::min(widest_batch, machine.lanes() * std::bit_floor(std::max(slices, 1U)));
+}
+
+}  // namespace lanewise::cpu::lane
