@@ -22,10 +22,9 @@ endif()
 # Each room uses only rooms before it.
 set(rooms base spirv passes front/glsl runtime back/cpu amber api job cli)
 foreach(room IN LISTS rooms)
-  if(EXISTS ${PROJECT_SOURCE_DIR}/src/${room}/CMakeLists.txt)
-    add_subdirectory(src/${room})
-  endif()
+  add_subdirectory(src/${room})
 endforeach()
+include(cmake/Install.cmake)
 
 if(LANEWISE_TESTS)
   add_subdirectory(tests)

@@ -3,12 +3,9 @@ find_package(nlohmann_json REQUIRED)
 
 lanewise_room(USES job LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}")
-# CLI11 takes three times as long to optimise as to compile, and runs once.
+# CLI11 takes long to optimise, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
-if(EXISTS ${PROJECT_SOURCE_DIR}/src/back/cpu/cpu_device.cpp)
-  add_executable(lanewise main.cpp)
-  target_link_libraries(lanewise PRIVATE lanewise_cli)
-  target_link_options(lanewise PRIVATE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
-  install(TARGETS lanewise)
-endif()
+add_executable(lanewise main.cpp)
+target_link_libraries(lanewise PRIVATE lanewise_cli)
+target_link_options(lanewise PRIVATE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
