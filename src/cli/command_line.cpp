@@ -15,7 +15,6 @@ namespace lanewise::cli {
 namespace {
 
 constexpr uint32_t most_lanes = 64;
-constexpr uint32_t largest_subgroup = 128;
 constexpr uint32_t most_threads = 1024;
 constexpr uint32_t most_runs = 1'000'000;
 
@@ -36,9 +35,9 @@ void add_count(CLI::App& command, const std::string& flag, uint32_t& count, uint
                        [most](uint32_t value) { return value >= 1 && value <= most; });
 }
 
-void add_lanes(CLI::App& command, const std::string& flag, uint32_t& lanes, uint32_t most, const std::string& help) {
-  add_number<uint32_t>(command, flag, lanes, help, fmt::format("a power of two from 1 to {}", most),
-                       [most](uint32_t value) { return std::has_single_bit(value) && value <= most; });
+void add_lanes(CLI::App& command, const std::string& flag, uint32_t& lanes, const std::string& help) {
+  add_number<uint32_t>(command, flag, lanes, help, fmt::format("a power of two from 1 to {}", most_lanes),
+                       [](uint32_t value) { return std::has_single_bit(value) && value <= most_lanes; });
 }
 
 void add_timeout(CLI::App& command, double& seconds, const std::string& help) {
@@ -70,11 +69,11 @@ void add_shader_of_job(CLI::App& command, ShaderFlags& flags) {
 }
 
 void add_flags(CLI::App& command, CodeFlags& flags) {
-  add_lanes(command, "--subgroup-size", flags.subgroup_size, largest_subgroup,
+  add_lanes(command, "--subgroup-size", flags.subgroup_size,
             fmt::format("Invocations in a subgroup (default: {})", flags.subgroup_size));
   command.add_option("--target", flags.cpu.target, "x86-64-v2, x86-64-v3 or x86-64-v4 (default: this CPU)")
       ->type_name("CPU");
-  add_lanes(command, "--width", flags.cpu.width, most_lanes, "Lanes of the vector code (default: by shader and CPU)");
+  add_lanes(command, "--width", flags.cpu.width, "Lanes of the vector code (default: by shader and CPU)");
 }
 
 void add_flags(CLI::App& command, DeviceFlags& flags) {

@@ -100,11 +100,14 @@ Json constant_of(const spirv::SpecConstant& constant) {
 // A string with no quotes, or a number.
 std::string plain(const Json& json) { return json.is_string() ? json.get<std::string>() : json.dump(); }
 
+// After a space, unless it was stripped from the module.
+std::string spaced_name(const Json& named) { return plain(named["name"]).empty() ? "" : " " + plain(named["name"]); }
+
 std::string members_text(const Json& parent, size_t indent) {
   std::string text;
   if (!parent.contains("members")) return text;
   for (const Json& member : parent["members"]) {
-    const std::string declaration = fmt::format("{:{}}{} {}", "", indent, plain(member["type"]), plain(member["name"]));
+    const std::string declaration = fmt::format("{:{}}{}{}", "", indent, plain(member["type"]), spaced_name(member));
     text += fmt::format("{:<35} offset {}", declaration, plain(member["offset"]));
     if (member["size"] != 0) text += ", size " + plain(member["size"]);
     if (member.contains("array_stride")) text += ", stride " + plain(member["array_stride"]);
@@ -117,8 +120,8 @@ std::string members_text(const Json& parent, size_t indent) {
 }
 
 std::string binding_text(const Json& binding) {
-  std::string text = fmt::format("  {}.{} {} {}", plain(binding["set"]), plain(binding["binding"]),
-                                 plain(binding["kind"]), plain(binding["name"]));
+  std::string text = fmt::format("  {}.{} {}{}", plain(binding["set"]), plain(binding["binding"]),
+                                 plain(binding["kind"]), spaced_name(binding));
   if (binding.contains("count")) text += fmt::format("[{}]", binding["count"] == 0 ? "" : plain(binding["count"]));
   if (!binding.contains("members")) text += ", " + plain(binding["type"]);
   if (binding.contains("format")) text += ", " + plain(binding["format"]);
@@ -141,9 +144,8 @@ std::string text_of(const Json& module) {
     }
   }
   for (const Json& constant : module["specialization_constants"]) {
-    const std::string name = plain(constant["name"]);
-    text += fmt::format("specialisation constant {}: {}{}{} = {}\n", plain(constant["id"]), plain(constant["type"]),
-                        name.empty() ? "" : " ", name, plain(constant["default"]));
+    text += fmt::format("specialisation constant {}: {}{} = {}\n", plain(constant["id"]), plain(constant["type"]),
+                        spaced_name(constant), plain(constant["default"]));
   }
   return text;
 }

@@ -57,6 +57,13 @@ class ShaderTest(ProgramTest):
             self.assertEqual(self.output_of(f"run {file} --set v=2,3 --out v=-"), "3\n4.5\n")
         self.assertEqual(self.output_of("compile s.spv -o -"), (self.folder / "s.spvasm").read_text())
 
+    def test_a_module_with_no_names_is_bound_by_numbers(self) -> None:
+        self.shader(SCALE)
+        self.write("bare.spvasm", re.sub(r"Op(Member)?Name .*", "", self.output_of("compile s.comp -o -")))
+        self.assertIn("--in or --out 0.0=FILE", self.error_of("run bare.spvasm"))
+        self.assertEqual(self.output_of("run bare.spvasm --set 0.0=2 --set 4=3 --out 0.0=-"), "6\n")
+        self.assertIn("\n  0.0 storage buffer\n", self.output_of("reflect bare.spvasm"))
+
     def test_compile_can_fix_specialisation_constants(self) -> None:
         self.shader(SCALE)
         self.output_of("compile s.comp --set scale=10 -o s.spv")

@@ -30,9 +30,10 @@ class ExamplesTest(ProgramTest):
 
     def test_julia_draws_the_readmes_picture(self) -> None:
         self.run_example("julia.comp")
-        drawn = np.asarray(Image.open(self.folder / "julia.png").convert("RGB"), float)
-        shown = np.asarray(Image.open(ROOT / "docs/julia.jpg"), float)
-        self.assertLess(np.abs(drawn - shown).mean(), 4)
+        # Single pixels are chaotic, and so differ with each CPU's rounding.
+        drawn = np.asarray(Image.open(self.folder / "julia.png").convert("RGB").reduce(8), float)
+        shown = np.asarray(Image.open(ROOT / "docs/julia.jpg").reduce(8), float)
+        self.assertLess(np.abs(drawn - shown).mean(), 2)
 
     def test_sum(self) -> None:
         self.assertEqual(self.run_example("sum.amber"), "sum.amber: 1 dispatch run, 1 expectation met\n")

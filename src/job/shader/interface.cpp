@@ -106,7 +106,8 @@ Field Interface::part(const Field& field, uint32_t index) const {
   inner.path.push_back(index);
   const std::string member = is_struct(field) ? module_->member_name(field.layout.type(), index) : "";
   if (member.empty()) {
-    inner.name = fmt::format("{}[{}]", field.name, index);
+    const bool is_whole_block = field.path.empty() && field.layout.part_count() == 1;
+    inner.name = is_whole_block ? field.name : fmt::format("{}[{}]", field.name, index);
   } else {
     const bool is_in_scope = field.path.empty() && field.slot->name.empty() && subscript_of(*field.slot).empty();
     inner.name = is_in_scope ? member : field.name + "." + member;
