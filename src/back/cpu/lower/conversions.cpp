@@ -5,46 +5,40 @@
 namespace lanewise::cpu::lowering {
 namespace {
 
-using spv::FPRoundingMode;
+// Vulkan allows no other mode.
+enum class Rounding : uint8_t { to_nearest, toward_zero };
 
-// From the bits of the float nearest to `exact`, whose value is `nearest`, to those that the mode asks for.
-Value redirect_rounding(Value bits, Value nearest, Value exact, FPRoundingMode mode) {
-  const Value outward = select(signed_less(bits, 0), bits.number(-1), 1);
-  switch (mode) {
-    case FPRoundingMode::RTZ: return select(abs(nearest) > abs(exact), bits - 1, bits);
-    case FPRoundingMode::RTP: return select(nearest < exact, bits + outward, bits);
-    case FPRoundingMode::RTN: return select(nearest > exact, bits - outward, bits);
-    default: return bits;
-  }
-}
+// From the bits of the float nearest to `exact`, whose value is `nearest`.
+Value toward_zero(Value bits, Value nearest, Value exact) { return select(abs(nearest) > abs(exact), bits - 1, bits); }
 
-Value double_to_float(Value x, FPRoundingMode mode) {
+Value double_to_float(Value x, Rounding rounding) {
   const Value nearest = x.convert(Op::fconvert, Type::f32);
-  if (mode == FPRoundingMode::RTE) return nearest;
-  return redirect_rounding(nearest.as_integer(), nearest.convert(Op::fconvert, Type::f64), x, mode).as(Type::f32);
+  if (rounding == Rounding::to_nearest) return nearest;
+  return toward_zero(nearest.as_integer(), nearest.convert(Op::fconvert, Type::f64), x).as(Type::f32);
 }
 
 // The last bit records whether anything was lost, so that rounding again to fewer bits is as good as rounding once.
 Value double_to_odd_float(Value x) {
-  const Value truncated = double_to_float(x, FPRoundingMode::RTZ);
+  const Value truncated = double_to_float(x, Rounding::toward_zero);
   const Value is_inexact = ~equal(truncated.convert(Op::fconvert, Type::f64), x);
   return (truncated.as_integer() | is_inexact.resize(Type::i32)).as(Type::f32);
 }
 
-Value to_half(Value x, FPRoundingMode mode) {
+Value to_half(Value x, Rounding rounding) {
   if (x.type() == Type::f64) x = double_to_odd_float(x);
   const Value nearest = x.convert(Op::float_to_half, Type::i16);
-  if (mode == FPRoundingMode::RTE) return nearest;
-  return redirect_rounding(nearest, nearest.convert(Op::half_to_float, Type::f32), x, mode);
+  if (rounding == Rounding::to_nearest) return nearest;
+  return toward_zero(nearest, nearest.convert(Op::half_to_float, Type::f32), x);
 }
 
 bool convert_float(const Operation& op) {
   const auto decorated = op.context.module.decoration(op.instruction.result(), spv::Decoration::FPRoundingMode);
-  const FPRoundingMode mode = decorated ? FPRoundingMode{decorated->front()} : FPRoundingMode::RTE;
+  const bool truncates = decorated && spv::FPRoundingMode{decorated->front()} == spv::FPRoundingMode::RTZ;
+  const Rounding rounding = truncates ? Rounding::toward_zero : Rounding::to_nearest;
   const Type type = op.result_type();
   return op.each([&](Value x) {
-    if (type == Type::i16) return to_half(x, mode);
-    return x.type() == Type::f64 && type == Type::f32 ? double_to_float(x, mode) : x.convert(Op::fconvert, type);
+    if (type == Type::i16) return to_half(x, rounding);
+    return x.type() == Type::f64 && type == Type::f32 ? double_to_float(x, rounding) : x.convert(Op::fconvert, type);
   });
 }
 

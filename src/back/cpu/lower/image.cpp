@@ -1,4 +1,4 @@
-// Storage images and texel buffers. A texel outside its image reads as zero bits, and ignores writes.
+// Images and texel buffers, a texel at a time. A texel outside its image reads as zero bits, and ignores writes.
 #include <algorithm>
 
 #include "back/cpu/lower/operation.h"
@@ -41,16 +41,19 @@ class BoundImage {
     return has_layers || dimension() == Dim::Dim3D || dimension() == Dim::Cube ? Axes{0, 1, 2} : Axes{0, 1};
   }
 
-  Values size() const {
-    const Level level = first_level();
+  bool is_multisampled() const { return type_.operand(4) != 0; }
+  Value level_count() const { return context_.parameter(record()); }
+
+  Values size(Value lod) const {
+    const Level level = level_at(lod);
     Values sizes;
     for (const size_t axis : axes()) sizes.push_back(level.extent[axis]);
     if (dimension() == Dim::Cube) sizes.back() = sizes.back() / cube_faces;
     return sizes;
   }
 
-  lane::Address texel_address(const Values& coordinates, Value texel_bytes) const {
-    const Level level = first_level();
+  lane::Address texel_address(const Values& coordinates, Value lod, Value texel_bytes) const {
+    const Level level = level_at(lod);
     const std::array pitches = {texel_bytes, level.row_pitch, level.slice_pitch};
     std::array position = {context_.u32(0), context_.u32(0), context_.u32(0)};
     auto coordinate = coordinates.begin();
@@ -94,13 +97,17 @@ class BoundImage {
 
   Dim dimension() const { return Dim{type_.operand(1)}; }
 
-  Level first_level() const {
-    const ResourceSlots& slots = context_.slots.resources[handle_.resource];
-    const Value record = handle_.index * slots.record_bytes + (slots.first_record + image_levels_offset);
-    const auto word = [&](size_t offset) { return context_.parameter(record + offset); };
+  const ResourceSlots& slots() const { return context_.slots.resources[handle_.resource]; }
+  Value record() const { return handle_.index * slots().record_bytes + slots().first_record; }
+
+  // A level that the image lacks has no texels.
+  Level level_at(Value lod) const {
+    const uint32_t last = (slots().record_bytes - image_levels_offset) / sizeof(LevelRecord) - 1;
+    const Value start = record() + image_levels_offset + min(lod, last) * sizeof(LevelRecord);
+    const auto word = [&](size_t offset) { return context_.parameter(start + offset); };
     constexpr size_t extent = offsetof(LevelRecord, extent);
     return {word(offsetof(LevelRecord, offset)),
-            {word(extent), word(extent + 4), word(extent + 8)},
+            {select(lod <= last, word(extent), 0), word(extent + 4), word(extent + 8)},
             word(offsetof(LevelRecord, row_pitch)),
             word(offsetof(LevelRecord, slice_pitch))};
   }
@@ -110,22 +117,30 @@ class BoundImage {
   const Instruction& type_;
 };
 
-// Returns whether they make the access volatile.
-bool check_image_operands(const Operation& op, size_t index) {
+struct ImageOperands {
+  Value lod;
+  bool is_volatile = false;
+};
+
+ImageOperands image_operands(const Operation& op) {
+  constexpr uint32_t lod = bits_of({Mask::Lod});
   constexpr uint32_t shared_with_others =
       bits_of({Mask::MakeTexelAvailable, Mask::MakeTexelVisible, Mask::VolatileTexel});
   constexpr uint32_t harmless = bits_of({Mask::NonPrivateTexel, Mask::SignExtend, Mask::ZeroExtend, Mask::Nontemporal});
-  const uint32_t mask = index < op.operand_count() ? op.literal(index) : 0;
-  if (const uint32_t others = mask & ~(shared_with_others | harmless); others != 0) {
+  const size_t at = op.opcode() == OpImageWrite ? 3 : 2;
+  const uint32_t mask = at < op.operand_count() ? op.literal(at) : 0;
+  if (const uint32_t others = mask & ~(lod | shared_with_others | harmless); others != 0) {
     op.context.refuse_feature(fmt::format("the image operand {}", enumerant_text("ImageOperands", others & -others)));
+    return {op.context.u32(0)};
   }
-  return (mask & shared_with_others) != 0;
+  return {(mask & lod) != 0 ? index_word(op.scalar(at + 1)) : op.context.u32(0), (mask & shared_with_others) != 0};
 }
 
 lane::Address address_for(const Operation& op, const BoundImage& image, const Format& format, Value has_format) {
-  lane::Address address = image.texel_address(op.scalars(1), op.context.u32(format.bytes));
+  const ImageOperands operands = image_operands(op);
+  lane::Address address = image.texel_address(op.scalars(1), operands.lod, op.context.u32(format.bytes));
   address.valid = (op.context.value(address.valid) & has_format).node();
-  address.is_volatile |= check_image_operands(op, op.opcode() == OpImageWrite ? 3 : 2);
+  address.is_volatile |= operands.is_volatile;
   return address;
 }
 
@@ -161,7 +176,7 @@ void write_texel(const Operation& op, const BoundImage& image) {
 void point_at_texel(const Operation& op, const BoundImage& image) {
   Context& context = op.context;
   const Layout& layout = context.layout(context.pointee_of(op.instruction.result()));
-  const lane::Address address = image.texel_address(op.scalars(1), context.u32(layout.size()));
+  const lane::Address address = image.texel_address(op.scalars(1), context.u32(0), context.u32(layout.size()));
   Value fits = context.boolean(false);
   image.for_each_format([&](const Format& format, Value has_it) {
     if (format.bytes == layout.size()) fits = fits | has_it;
@@ -174,21 +189,24 @@ void point_at_texel(const Operation& op, const BoundImage& image) {
 }
 
 void query_size(const Operation& op, const BoundImage& image) {
-  Values sizes = image.size();
+  Values sizes = image.size(op.operand_count() > 1 ? index_word(op.scalar(1)) : op.context.u32(0));
   sizes.resize(op.result_layout().element_count());
   for (Value& size : sizes) size = size.resize(op.result_type());
   op.give(std::move(sizes));
+}
+
+void query_levels(const Operation& op, const BoundImage& image) {
+  op.give(image.level_count().resize(op.result_type()));
 }
 
 bool with_image(const Operation& op, void (*lower)(const Operation&, const BoundImage&)) {
   const std::optional<Handle>& handle = op.context.operand(op.id(0)).handle;
   if (!handle) {
     op.context.refuse_feature("an image that does not come straight from a descriptor");
-  } else if (const Instruction& type = op.context.module.at(op.context.entry.resources[handle->resource].type);
-             type.opcode() == OpTypeImage && type.operand(4) != 0) {
+  } else if (const BoundImage image(op.context, *handle); image.is_multisampled()) {
     op.context.refuse_feature("a multisampled image");
   } else {
-    lower(op, BoundImage(op.context, *handle));
+    lower(op, image);
   }
   return true;
 }
@@ -201,7 +219,10 @@ bool lower_image(const Operation& op) {
     case OpImageFetch: return with_image(op, read_texel);
     case OpImageWrite: return with_image(op, write_texel);
     case OpImageTexelPointer: return with_image(op, point_at_texel);
-    case OpImageQuerySize: return with_image(op, query_size);
+    case OpImageQuerySize:
+    case OpImageQuerySizeLod: return with_image(op, query_size);
+    case OpImageQueryLevels: return with_image(op, query_levels);
+    case OpSampledImage:
     case OpImage: return op.give(op.context.operand(op.id(0)));
     default: return false;
   }

@@ -91,7 +91,8 @@ Value log1p(Value x) {
 // x - turns * pi
 Value subtract_turns(Value x, Value turns, const Machine& machine) {
   if (machine.has_fma) {
-    for (const double part : {0x1.921fb6p+1, -0x1.777a5cp-24, -0x1.ee59dap-49}) x = fma(turns, -part, x);
+    // With every part positive, a zero keeps its sign.
+    for (const double part : {0x1.921fb4p+1, 0x1.4442dp-23, 0x1.84698ap-47}) x = fma(turns, -part, x);
     return x;
   }
   const auto wide = [](Value value) { return value.convert(Op::fconvert, Type::f64); };

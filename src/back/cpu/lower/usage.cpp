@@ -15,6 +15,7 @@ class Survey {
 
   Usage run(Id entry_function) {
     note_function(entry_function);
+    note_zeroed_shared_variables(entry_function);
     while (!unvisited_.empty()) {
       const spirv::Function& function = module_.function(unvisited_.back());
       unvisited_.pop_back();
@@ -41,6 +42,20 @@ class Survey {
     note_assignment(variable.result(), variable.id_operand(1));
     const Instruction& initializer = module_.at(variable.id_operand(1));
     if (initializer.opcode() == OpVariable) note_variable(initializer);
+  }
+
+  // One that the code never names still clears the blocks that it overlaps.
+  void note_zeroed_shared_variables(Id entry_function) {
+    for (const Instruction& entry : module_.section(spirv::Section::entry_points)) {
+      if (entry.id_operand(1) != entry_function) continue;
+      for (const spirv::Operand& operand : decoder_.operands_of(entry)) {
+        if (operand.kind->form != spirv::OperandForm::id) continue;
+        const Instruction& listed = module_.at(entry.id_operand(operand.first));
+        const bool is_initialized = listed.opcode() == OpVariable && listed.operand_count() > 1;
+        if (is_initialized && spv::StorageClass{listed.operand(0)} == spv::StorageClass::Workgroup)
+          note_variable(listed);
+      }
+    }
   }
 
   void note_assignment(Id variable, Id value) {

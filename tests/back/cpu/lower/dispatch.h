@@ -1,0 +1,32 @@
+// Runs a test's GLSL once on the fast device.
+#pragma once
+
+#include "back/cpu/cpu_device.h"
+#include "support/modules.h"
+
+namespace lanewise::test {
+
+struct DispatchSetup {
+  uint32_t groups = 1;
+  uint32_t subgroup_size = 0;
+  std::string target;
+};
+
+template <typename T>
+Descriptor buffer_of(std::vector<T>& values) {
+  return {.buffer = std::as_writable_bytes(std::span(values))};
+}
+
+// The descriptors go to bindings 0, 1 and so on.
+inline void dispatch_glsl(const std::string& text, std::initializer_list<Descriptor> descriptors,
+                          const DispatchSetup& setup = {}) {
+  Bindings bindings;
+  uint32_t binding = 0;
+  for (const Descriptor& descriptor : descriptors) bindings.bind(0, binding++, descriptor);
+  const spirv::Module module = compile_glsl("#version 450\n" + text, {.env = {2, 5}});
+  const auto device = must(cpu::create_device({.threads = 1}, {.target = setup.target}));
+  const auto kernel = must(device->create_kernel(module, {.subgroup_size = setup.subgroup_size}));
+  must(kernel->dispatch(bindings, {.groups = {setup.groups, 1, 1}}));
+}
+
+}  // namespace lanewise::test

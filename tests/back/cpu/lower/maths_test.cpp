@@ -1,0 +1,175 @@
+// The worst error of each maths function, against the C library in double precision.
+#include <bit>
+#include <cfloat>
+#include <cmath>
+#include <numbers>
+#include <random>
+
+#include <fmt/core.h>
+#include <gtest/gtest.h>
+
+#include "back/cpu/lower/dispatch.h"
+
+namespace lanewise::test {
+namespace {
+
+using std::numbers::pi;
+using Floats = std::vector<float>;
+
+constexpr uint32_t sample_count = 1 << 14;
+
+double ulp(double value) { return std::ldexp(1.0, std::max(std::ilogb(value), FLT_MIN_EXP - 1) - (FLT_MANT_DIG - 1)); }
+
+struct Sample {
+  double x = 0;
+  double y = 0;
+  double exact = 0;
+};
+// The largest error allowed.
+using Bound = std::function<double(const Sample&)>;
+
+Bound ulps(double count) {
+  return [=](const Sample& sample) { return count * ulp(sample.exact); };
+}
+
+struct Function {
+  std::string name;
+  std::string call;  // of x and y
+  std::function<double(double, double)> exact;
+  Bound bound;
+  // Half of the arguments lie here, and the others anywhere.
+  float low = -1;
+  float high = 1;
+};
+
+Function unary(const std::string& name, double (*exact)(double), Bound bound, float low, float high) {
+  return {name, name + "(x)", [=](double x, double) { return exact(x); }, std::move(bound), low, high};
+}
+
+// Vulkan's bounds, from "Precision of Individual Operations", or tighter ones where it allows more than programs
+// expect.
+std::vector<Function> functions() {
+  const Bound exponential = [](const Sample& at) { return std::min(3 + 2 * std::abs(at.x), 4.0) * ulp(at.exact); };
+  // Vulkan asks for 2^-11, and only up to pi.
+  const Bound circular = [](const Sample& at) { return std::abs(at.x) <= 1e5 ? 0x1p-22 : 2; };
+  const Bound tangent = [](const Sample& at) { return std::abs(at.x) <= 100 ? 8 * ulp(at.exact) : INFINITY; };
+  // That of exp2(y * log2(x)), with log2 within 3 ULP.
+  const Bound power = [](const Sample& at) { return (3 + 6 * std::abs(at.y * std::log2(at.x))) * ulp(at.exact); };
+  return {
+      unary("exp", std::exp, exponential, -110, 95),
+      unary("exp2", std::exp2, exponential, -155, 132),
+      unary("log", std::log, ulps(3), 0.25, 4),
+      unary("log2", std::log2, ulps(3), 0.25, 4),
+      unary("sqrt", std::sqrt, ulps(0.5), 0, 4),
+      {"inversesqrt", "inversesqrt(x)", [](double x, double) { return 1 / std::sqrt(x); }, ulps(2), 0, 4},
+      unary("sin", std::sin, circular, -2 * pi, 2 * pi),
+      unary("cos", std::cos, circular, -2 * pi, 2 * pi),
+      unary("tan", std::tan, tangent, -2 * pi, 2 * pi),
+      unary("asin", std::asin, ulps(6), -1, 1),
+      unary("acos", std::acos, ulps(6), -1, 1),
+      unary("atan", std::atan, ulps(5), -4, 4),
+      {"atan2", "atan(x, y)", [](double x, double y) { return std::atan2(x, y); }, ulps(5), -4, 4},
+      unary("sinh", std::sinh, ulps(5), -4, 4),
+      unary("cosh", std::cosh, ulps(5), -92, 92),
+      unary("tanh", std::tanh, ulps(5), -4, 4),
+      unary("asinh", std::asinh, ulps(5), -4, 4),
+      unary("acosh", std::acosh, ulps(5), 1, 4),
+      unary("atanh", std::atanh, ulps(5), -1, 1),
+      // SPIR-V leaves the other arguments undefined.
+      {"pow", "x > 0.0 && !isinf(x) && abs(y) < 1e30 ? pow(x, y) : 0.0",
+       [](double x, double y) { return x > 0 && !std::isinf(x) && std::abs(y) < 1e30F ? std::pow(x, y) : 0; }, power, 0,
+       16},
+      {"ldexp", "ldexp(x, floatBitsToInt(y) % 512 - 256)",
+       [](double x, double y) { return std::ldexp(x, (std::bit_cast<int>(static_cast<float>(y)) & 511) - 256); },
+       ulps(0.5)},
+  };
+}
+
+// Every pair of special values comes first.
+std::pair<Floats, Floats> arguments_for(const Function& function) {
+  const Floats specials = {0.0F,    -0.0F,    1,       -1,       2,        0.5F,      -0.5F, FLT_TRUE_MIN,
+                           FLT_MIN, -FLT_MIN, FLT_MAX, -FLT_MAX, INFINITY, -INFINITY, NAN};
+  Floats xs;
+  Floats ys;
+  for (const float x : specials) {
+    xs.insert(xs.end(), specials.size(), x);
+    ys.insert(ys.end(), specials.begin(), specials.end());
+  }
+  std::mt19937 random(1);
+  std::uniform_real_distribution<float> nearby(function.low, function.high);
+  const auto anywhere = [&] { return std::bit_cast<float>(static_cast<uint32_t>(random())); };
+  while (xs.size() < sample_count) {
+    const bool is_nearby = xs.size() % 2 == 0;
+    xs.push_back(is_nearby ? nearby(random) : anywhere());
+    ys.push_back(is_nearby ? nearby(random) : anywhere());
+  }
+  return {xs, ys};
+}
+
+// As a share of the bound.
+double error_in(float result, const Sample& sample, const Bound& bound) {
+  if (std::isnan(sample.exact)) return std::isnan(result) ? 0 : INFINITY;
+  if (std::isinf(sample.exact)) return result == sample.exact ? 0 : INFINITY;
+  if (std::isinf(bound(sample))) return 0;
+  if (std::isnan(result)) return INFINITY;
+  if (result == 0 && sample.exact == 0) return std::signbit(result) == std::signbit(sample.exact) ? 0 : INFINITY;
+  // Infinity stands for the first value past the largest float.
+  const auto limited = [](double value) { return std::clamp(value, -0x1p128, 0x1p128); };
+  return std::abs(limited(result) - limited(sample.exact)) / bound(sample);
+}
+
+Floats evaluate(const std::string& call, Floats xs, Floats ys, const std::string& target = "") {
+  Floats results(xs.size());
+  const std::string shader = fmt::format(R"(
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer X {{ float xs[]; }};
+    layout(binding = 1) buffer Y {{ float ys[]; }};
+    layout(binding = 2) buffer R {{ float results[]; }};
+    void main() {{
+      uint i = gl_GlobalInvocationID.x;
+      float x = xs[i], y = ys[i];
+      results[i] = {};
+    }})",
+                                         call);
+  dispatch_glsl(shader, {buffer_of(xs), buffer_of(ys), buffer_of(results)},
+                {.groups = static_cast<uint32_t>(xs.size() + 63) / 64, .target = target});
+  return results;
+}
+
+void check_bound(const Function& function, const std::string& target) {
+  const auto [xs, ys] = arguments_for(function);
+  const Floats results = evaluate(function.call, xs, ys, target);
+  double worst = 0;
+  std::string where;
+  for (size_t index = 0; index < xs.size(); ++index) {
+    const Sample sample = {xs[index], ys[index], function.exact(xs[index], ys[index])};
+    const double error = error_in(results[index], sample, function.bound);
+    if (error <= worst) continue;
+    worst = error;
+    where = fmt::format("x = {}, y = {}: {} for {}", xs[index], ys[index], results[index], sample.exact);
+  }
+  EXPECT_LE(worst, 1) << where;
+}
+
+class Maths : public testing::TestWithParam<Function> {};
+
+TEST_P(Maths, StaysWithinItsBound) { check_bound(GetParam(), ""); }
+
+#ifdef __x86_64__
+TEST_P(Maths, StaysWithinItsBoundWithoutFusedMultiplyAdd) { check_bound(GetParam(), "x86-64-v2"); }
+#endif
+
+INSTANTIATE_TEST_SUITE_P(Each, Maths, testing::ValuesIn(functions()), [](const auto& test) { return test.param.name; });
+
+TEST(MathsValues, AreExactWhereProgramsExpectIt) {
+  EXPECT_EQ(evaluate("exp2(x)", {0, 10, -3, -149, 127}, Floats(5)), (Floats{1, 1024, 0.125, FLT_TRUE_MIN, 0x1p127}));
+  EXPECT_EQ(evaluate("log2(x)", {1, 1024, 0.125, FLT_TRUE_MIN}, Floats(4)), (Floats{0, 10, -3, -149}));
+  EXPECT_EQ(evaluate("exp(x)", {0, -INFINITY}, Floats(2)), (Floats{1, 0}));
+  EXPECT_EQ(evaluate("pow(x, y)", {2, 0, 5, 1}, {10, 3, 0, 7}), (Floats{1024, 0, 1, 1}));
+  EXPECT_EQ(evaluate("sin(x)", {0, pi / 2, -pi / 2}, Floats(3)), (Floats{0, 1, -1}));
+  EXPECT_EQ(evaluate("cos(x)", {0, pi}, Floats(2)), (Floats{1, -1}));
+  EXPECT_EQ(evaluate("tanh(x)", {100, -1e30}, Floats(2)), (Floats{1, -1}));
+}
+
+}  // namespace
+}  // namespace lanewise::test
