@@ -6,4 +6,6 @@ target_link_libraries(ir_tests PRIVATE SPIRV-Tools-static)
 
 lanewise_test_program(runtime_tests FOLDERS runtime amber ROOMS runtime amber)
 
-lanewise_test_program(job_tests FOLDERS api job ROOMS job)
+# One program for all that links LLVM, which is slow to do.
+lanewise_test_program(device_tests FOLDERS back api job ROOMS job)
+target_sources(device_tests PRIVATE support/modules.cpp)

@@ -13,6 +13,8 @@ from project import ROOT, in_parallel, run
 
 # The last is a folder of jobs beside the clone, which not everyone has.
 JOB_FOLDERS = ["tests/jobs", "examples", "bench/workloads", "../shared/workloads"]
+# Results must not depend on the instruction set or on the width of a batch.
+OTHER_CODE = ["--target x86-64-v2", "--target x86-64-v3", "--width 1", "--width 4", "--width 64"]
 SUITE_SECONDS = 1800
 JOB_SECONDS = 300
 
@@ -80,6 +82,9 @@ def suites_of(preset: str) -> Iterator[Suite]:
         if (ROOT / folder).is_dir():
             command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), folder]
             yield Suite(f"{preset} {folder}", command, count_jobs)
+    for flags in OTHER_CODE:
+        command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), *flags.split(), "tests/jobs"]
+        yield Suite(f"{preset} tests/jobs {flags}", command, count_jobs)
 
 
 def run_suite(suite: Suite) -> tuple[Counts, str]:

@@ -5,10 +5,6 @@
 
 namespace lanewise::cpu::codegen {
 
-Type accessed_type(const Node& access) {
-  return access.operands.size() > Access::value ? access.operands[Access::value]->type : access.type;
-}
-
 Regions::Regions(Frame& frame, Values& values) : frame_(frame), values_(values) {
   const lane::Kernel& kernel = frame.kernel;
   shared_ = frame.reserve(kernel.shared_bytes);

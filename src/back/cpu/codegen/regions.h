@@ -47,7 +47,4 @@ class Regions {
   llvm::Value* sink_ = nullptr;
 };
 
-// The type of what an access moves.
-Type accessed_type(const Node& access);
-
 }  // namespace lanewise::cpu::codegen

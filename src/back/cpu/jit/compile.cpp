@@ -63,7 +63,9 @@ Compiled compile(const lane::Kernel& kernel, const Target& target, Output output
   module.setDataLayout(machine->createDataLayout());
 
   Compiled compiled = {.scratch_bytes = codegen::generate(kernel, target.machine, module, kernel_symbol)};
+#ifndef NDEBUG
   LW_ASSERT(!llvm::verifyModule(module, &llvm::errs()));
+#endif
 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);

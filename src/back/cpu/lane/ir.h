@@ -161,6 +161,11 @@ struct Access {
   enum : uint8_t { offset, valid, slot, value, comparand };
 };
 
+// The type of what an access moves.
+inline Type accessed_type(const Node& access) {
+  return access.operands.size() > Access::value ? access.operands[Access::value]->type : access.type;
+}
+
 // A value on its way from one run over the batches to another.
 struct Saved {
   Type type = Type::none;

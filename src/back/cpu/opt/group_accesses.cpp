@@ -11,9 +11,7 @@ namespace {
 constexpr uint32_t reach = 160;
 constexpr uint32_t widest_group_bytes = 256;
 
-uint32_t size_of(const Node& access) {
-  return byte_size(access.op == Op::store ? access.operands[Access::value]->type : access.type);
-}
+uint32_t size_of(const Node& access) { return byte_size(accessed_type(access)); }
 
 class Scheduler {
  public:

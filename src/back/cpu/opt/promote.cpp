@@ -11,10 +11,6 @@ namespace {
 using VariableIds = std::vector<uint32_t>;
 constexpr uint32_t not_promoted = ~0U;
 
-Type accessed_type(const Node& access) {
-  return access.op == Op::store ? access.operands[Access::value]->type : access.type;
-}
-
 // The promotable scalars, and the constructs that must carry each.
 class Variables {
  public:
