@@ -1,3 +1,15 @@
+# With CMAKE_UNITY_BUILD, the sources of one folder are compiled as one. Most of the time for a file goes to the
+# headers and templates that its neighbours use too. So the private names of a folder must not clash.
+function(lanewise_join_by_folder target)
+  set_target_properties(${target} PROPERTIES UNITY_BUILD_MODE GROUP)
+  foreach(source IN LISTS ARGN)
+    cmake_path(GET source PARENT_PATH folder)
+    file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR} ${folder})
+    string(MAKE_C_IDENTIFIER ${folder} group)
+    set_source_files_properties(${source} PROPERTIES UNITY_GROUP ${group})
+  endforeach()
+endfunction()
+
 # lanewise_room(USES room… LIBRARIES library…)
 #
 # Makes the calling folder a room: a static library of every source under it, named after the folder, so that
@@ -12,6 +24,7 @@ function(lanewise_room)
   list(TRANSFORM room_USES PREPEND lanewise_)
 
   add_library(${target} STATIC ${sources})
+  lanewise_join_by_folder(${target} ${sources})
   target_include_directories(${target} PUBLIC
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>
     $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/src>)
@@ -29,6 +42,7 @@ function(lanewise_test_program name)
   list(TRANSFORM test_ROOMS PREPEND lanewise_)
 
   add_executable(${name} EXCLUDE_FROM_ALL ${sources})
+  lanewise_join_by_folder(${name} ${sources})
   set_target_properties(${name} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin/tests)
   target_include_directories(${name} PRIVATE ${PROJECT_SOURCE_DIR}/tests)
   target_compile_definitions(${name} PRIVATE LANEWISE_SOURCE_DIR="${PROJECT_SOURCE_DIR}")

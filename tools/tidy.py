@@ -44,8 +44,7 @@ def fingerprint(source: Path, command: str) -> str:
     flags = shlex.split(command)
     folders = [Path(flag.removeprefix("-I")) for flag in flags if flag.startswith(f"-I{ROOT}")]
     texts = [text_of(file) for file in sorted(files_reached(source, folders))]
-    portable_flags = [flag.replace(str(ROOT), "") for flag in flags]
-    return hashlib.sha256(json.dumps([settings(), portable_flags, texts]).encode()).hexdigest()
+    return hashlib.sha256(json.dumps([settings(), flags, texts]).replace(str(ROOT), "").encode()).hexdigest()
 
 
 def check_file(entry: dict[str, str]) -> list[str]:
@@ -60,9 +59,14 @@ def check_file(entry: dict[str, str]) -> list[str]:
     return []
 
 
+def sources_of(entry: dict[str, str]) -> set[str]:
+    """The build may compile the sources of a folder as one, through a file that includes them."""
+    return {entry["file"], *(name for _, name in includes_in(text_of(Path(entry["file"]))))}
+
+
 def check(paths: list[str]) -> list[str]:
     """The complaints about those of the files that the build compiles."""
     CACHE.mkdir(parents=True, exist_ok=True)
     wanted = {str(ROOT / path) for path in paths}
-    entries = [entry for entry in json.loads(text_of(BUILD / "compile_commands.json")) if entry["file"] in wanted]
+    entries = [entry for entry in json.loads(text_of(BUILD / "compile_commands.json")) if sources_of(entry) & wanted]
     return [complaint for complaints in in_parallel(check_file, entries) for complaint in complaints]

@@ -5,7 +5,4 @@ endif()
 llvm_map_components_to_libnames(llvm_libraries OrcJIT Passes native)
 
 lanewise_room(USES passes runtime LIBRARIES ${llvm_libraries})
-
-file(GLOB llvm_users CONFIGURE_DEPENDS codegen/*.cpp jit/*.cpp)
-list(TRANSFORM LLVM_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE llvm_includes)
-set_source_files_properties(${llvm_users} PROPERTIES COMPILE_OPTIONS "${llvm_includes}")
+target_include_directories(lanewise_back_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -15,7 +15,7 @@ namespace {
 using spirv::ScalarKind;
 using spirv::ScalarType;
 
-struct Shape {
+struct ValueShape {
   std::vector<Field> fields;
   uint64_t size = 0;  // where whatever follows may start
   uint64_t alignment = 1;
@@ -33,12 +33,12 @@ Result<uint64_t> stride_or(std::optional<uint32_t> given, uint64_t natural, uint
   return given ? *given : natural;
 }
 
-uint64_t end_of_fields(const Shape& shape) { return shape.fields.back().offset + shape.fields.back().bytes(); }
+uint64_t end_of_fields(const ValueShape& shape) { return shape.fields.back().offset + shape.fields.back().bytes(); }
 
-Result<Shape> shape_of(const amber::NumericType& type, const amber::Member& member, amber::Packing packing) {
+Result<ValueShape> shape_of(const amber::NumericType& type, const amber::Member& member, amber::Packing packing) {
   const ScalarType scalar = scalar_type_of(type.scalar);
   const uint64_t bytes = scalar.bits / 8;
-  Shape shape = {.size = bytes * type.rows, .alignment = bytes * std::bit_ceil(type.rows)};
+  ValueShape shape = {.size = bytes * type.rows, .alignment = bytes * std::bit_ceil(type.rows)};
   if (type.columns > 1 || type.is_array) shape.alignment = aggregate_alignment(shape.alignment, packing);
 
   const uint64_t column_stride = LW_TRY(stride_or(member.matrix_stride, shape.alignment, shape.size, member.location));
@@ -54,11 +54,11 @@ Result<Shape> shape_of(const amber::NumericType& type, const amber::Member& memb
   return shape;
 }
 
-Result<Shape> shape_of(const amber::Script& script, const amber::Struct& type, amber::Packing packing) {
-  Shape shape;
+Result<ValueShape> shape_of(const amber::Script& script, const amber::Struct& type, amber::Packing packing) {
+  ValueShape shape;
   for (const amber::Member& member : type.members) {
     const auto* const numeric = std::get_if<amber::NumericType>(&member.type);
-    const Shape inner = LW_TRY(
+    const ValueShape inner = LW_TRY(
         numeric != nullptr ? shape_of(*numeric, member, packing)
                            : shape_of(script, script[std::get<amber::Ref<amber::Struct>>(member.type)], packing));
     const uint64_t offset = member.offset ? *member.offset : round_up(shape.size, inner.alignment);
@@ -144,11 +144,11 @@ std::optional<uint64_t> ElementLayout::value_holding(uint64_t offset) const {
 Result<ElementLayout> lay_out(const amber::Script& script, const amber::Buffer& buffer) {
   if (const auto* name = std::get_if<amber::FormatName>(&buffer.type)) return lay_out_format(*name);
   if (const auto* type = std::get_if<amber::Ref<amber::Struct>>(&buffer.type)) {
-    Shape shape = LW_TRY(shape_of(script, script[*type], buffer.packing));
+    ValueShape shape = LW_TRY(shape_of(script, script[*type], buffer.packing));
     return ElementLayout{.fields = std::move(shape.fields), .stride = shape.size};
   }
   const auto& type = std::get<amber::NumericType>(buffer.type);
-  Shape shape = LW_TRY(shape_of(type, {}, buffer.packing));
+  ValueShape shape = LW_TRY(shape_of(type, {}, buffer.packing));
   ElementLayout layout = {.fields = std::move(shape.fields), .stride = round_up(shape.size, shape.alignment)};
   if (type.columns == 1) layout.format = format_of_vector(layout);
   return layout;

@@ -9,9 +9,9 @@
 namespace lanewise::cpu::lane {
 namespace {
 
-using Variables = std::unordered_map<const Node*, Address>;
+using StandIns = std::unordered_map<const Node*, Address>;
 
-void find_escapes(const Nodes& body, NodeMap<bool>& ended, Variables& escaping) {
+void find_escapes(const Nodes& body, NodeMap<bool>& ended, StandIns& escaping) {
   for (const Node* node : body) {
     for (const Node* operand : node->operands) {
       if (ended[operand]) escaping.emplace(operand, Address{});
@@ -23,7 +23,7 @@ void find_escapes(const Nodes& body, NodeMap<bool>& ended, Variables& escaping) 
 
 class ScopeCloser : public Rewriter {
  public:
-  ScopeCloser(const Kernel& old, Variables escaping) : Rewriter(old), escaping_(std::move(escaping)), in_scope_(old) {}
+  ScopeCloser(const Kernel& old, StandIns escaping) : Rewriter(old), escaping_(std::move(escaping)), in_scope_(old) {}
 
  private:
   void rewrite_body(const Nodes& body) override {
@@ -51,7 +51,7 @@ class ScopeCloser : public Rewriter {
     return address;
   }
 
-  Variables escaping_;
+  StandIns escaping_;
   NodeMap<bool> in_scope_;
 };
 
@@ -59,7 +59,7 @@ class ScopeCloser : public Rewriter {
 
 Kernel close_scopes(Kernel kernel) {
   NodeMap<bool> ended(kernel);
-  Variables escaping;
+  StandIns escaping;
   find_escapes(kernel.body, ended, escaping);
   if (escaping.empty()) return kernel;
   return ScopeCloser(kernel, std::move(escaping)).run();

@@ -8,7 +8,7 @@ namespace lanewise::cpu::lane {
 namespace {
 
 // How far an access may move, in nodes. It bounds both the search and the growth of live ranges.
-constexpr uint32_t reach = 160;
+constexpr uint32_t farthest_move = 160;
 constexpr uint32_t widest_group_bytes = 256;
 
 uint32_t size_of(const Node& access) { return byte_size(accessed_type(access)); }
@@ -44,7 +44,7 @@ class Scheduler {
     needed_by_[load] = load;
     std::vector<Order::iterator> moving;
     auto place = order.end();
-    for (uint32_t step = 0; step < reach && place != order.begin(); ++step) {
+    for (uint32_t step = 0; step < farthest_move && place != order.begin(); ++step) {
       const Node* node = *--place;
       if (needed_by_[node] == load) {
         if (node != load && effect_of(node->op) != Effect::pure) return;
@@ -72,7 +72,7 @@ class Scheduler {
   void sink_to_last(Order& order) {
     const auto store = std::prev(order.end());
     auto place = store;
-    for (uint32_t step = 0; step < reach && place != order.begin(); ++step) {
+    for (uint32_t step = 0; step < farthest_move && place != order.begin(); ++step) {
       if (are_neighbours(**--place, **store)) {
         const auto end = std::next(place);
         while (place != order.begin() && are_neighbours(**std::prev(place), **store)) --place;

@@ -10,12 +10,12 @@ namespace lanewise::cpu::lane {
 namespace {
 
 using Bits = std::optional<uint64_t>;
-using Values = std::unordered_map<const Node*, Bits>;
+using KnownBits = std::unordered_map<const Node*, Bits>;
 
 // A counter is a short formula. The bound keeps the search off long chains.
 constexpr uint32_t formula_depth = 12;
 
-Bits value_of(const Node* node, Values& values, uint32_t depth = formula_depth) {
+Bits value_of(const Node* node, KnownBits& values, uint32_t depth = formula_depth) {
   if (node->is_constant()) return node->immediate;
   if (const auto found = values.find(node); found != values.end()) return found->second;
   if (depth == 0 || effect_of(node->op) != Effect::pure) return std::nullopt;
@@ -35,7 +35,7 @@ bool always_leaves(const Nodes& arm, const Node* branch, const Node& loop) {
 }
 
 // Whether no lane comes to the end of this turn.
-bool is_last_turn(const Node& loop, const Node* next_turn, const Structure& structure, Values& values) {
+bool is_last_turn(const Node& loop, const Node* next_turn, const Structure& structure, KnownBits& values) {
   for (const Node* node : loop.bodies[0]) {
     if (node->op != Op::branch || !structure[node].escapes) continue;
     const Bits condition = value_of(node->operands[0], values);
@@ -54,10 +54,10 @@ std::optional<uint32_t> trip_count(const Node& loop, const Structure& structure,
   const bool is_plain = holder == &loop || (holder->op == Op::branch && structure.parent(holder) == &loop);
   if (exits.size() > 1 || !is_plain) return std::nullopt;
 
-  Values values;
+  KnownBits values;
   const Nodes* incoming = &loop.operands;
   for (uint32_t turn = 0; turn <= limit; ++turn) {
-    Values parameters;
+    KnownBits parameters;
     for (const Node* output : loop.outputs) {
       if (const Bits bits = value_of((*incoming)[output->immediate], values)) parameters[output] = bits;
     }
