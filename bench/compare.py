@@ -129,7 +129,7 @@ def run_once(driver: Driver, file: Path, runs: int, timeout: float) -> Timing | 
             if process.returncode is None:  # timed out or interrupted: its children go with it
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)
-    return read_result(output, errors, process.returncode)
+    return read_result(output, errors, process.wait())
 
 
 def best_of(earlier: Timing | None, latest: Timing | Failure) -> Timing | Failure:

@@ -82,7 +82,7 @@ def ispc_driver(compiler: str, target: str) -> Driver:
 
 
 def find_peer(variable: str, *usual_places: Path | str | None) -> str | None:
-    places = [os.environ[variable]] if variable in os.environ else list(usual_places)
+    places: list[Path | str | None] = [os.environ[variable]] if variable in os.environ else [*usual_places]
     found = next((str(place) for place in places if place and Path(place).is_file()), None)
     if not found:
         print(f"leaving out {variable.lower()}: run bench/install-peers, or set {variable}", file=sys.stderr)

@@ -3,7 +3,7 @@
 from project import includes_in
 
 # A room may also use whatever its entries may use.
-MAY_USE = {
+MAY_USE: dict[str, list[str]] = {
     "base": [],
     "spirv": ["base"],
     "passes": ["spirv"],

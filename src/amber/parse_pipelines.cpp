@@ -10,15 +10,16 @@ namespace {
 // What follows AS.
 struct Use {
   BindingKind kind = BindingKind::buffer;
+  bool is_uniform = false;
   bool has_dynamic_offset = false;
   bool has_sampler = false;
 };
 
 constexpr Keyword<Use> uses[] = {
     {"storage", {}},
-    {"uniform", {}},
+    {"uniform", {.is_uniform = true}},
     {"storage_dynamic", {.has_dynamic_offset = true}},
-    {"uniform_dynamic", {.has_dynamic_offset = true}},
+    {"uniform_dynamic", {.is_uniform = true, .has_dynamic_offset = true}},
     {"storage_texel_buffer", {.kind = BindingKind::texel_buffer}},
     {"uniform_texel_buffer", {.kind = BindingKind::texel_buffer}},
     {"storage_image", {.kind = BindingKind::image}},
@@ -77,6 +78,7 @@ Result<> parse_buffer_binding(Parser& parser, bool is_array, Pipeline& pipeline)
     for (Descriptor& descriptor : binding.descriptors) descriptor.sampler = sampler;
   }
   const Slot slot = LW_TRY(take_slot(words));
+  binding.is_uniform = use.is_uniform;
   if (use.kind == BindingKind::buffer) LW_TRY(parse_window(words, use, binding));
   if (use.kind == BindingKind::image) {
     binding.base_mip_level = LW_TRY(words.accept_count_after("BASE_MIP_LEVEL")).value_or(0);

@@ -171,6 +171,7 @@ struct Descriptor {
 struct Binding {
   Location location;
   BindingKind kind = BindingKind::buffer;
+  bool is_uniform = false;  // of a buffer
   uint32_t base_mip_level = 0;
   std::vector<Descriptor> descriptors;
 };

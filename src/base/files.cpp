@@ -92,6 +92,8 @@ Result<> write_file(const fs::path& path, std::span<const std::byte> bytes) {
   if (fs::exists(status) && !fs::is_regular_file(status)) {
     return write_in_place(path, bytes) ? Result<>() : system_error(path, "write");
   }
+  const bool dangles = status.type() == fs::file_type::not_found && fs::is_symlink(path, ignored);
+  if (dangles) return write_file(path.parent_path() / fs::read_symlink(path, ignored), bytes);
   const fs::path target = fs::exists(status) ? fs::canonical(path, ignored) : path;
 
   const fs::path draft = target.parent_path() / fmt::format(".lanewise-{}.part", gettid());

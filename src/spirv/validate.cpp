@@ -87,7 +87,7 @@ Error report(const Module& module, const Verdict& verdict, Failure kind, std::st
   const Location source = has_line ? module.location_of_line(*culprit.line) : module.origin();
   if (const uint32_t line = culprit.instruction->assembly_line(); line > 0) {
     const Location assembly{module.origin().source, line};
-    return has_line ? failure_at(source).note(assembly, "in this instruction") : failure_at(assembly);
+    return has_line ? failure_at(assembly).note(source, "the instruction came from here") : failure_at(assembly);
   }
   const std::string_view name = opcode_name(culprit.instruction->opcode());
   return failure_at(source).note(module.origin(), "at word {}: {}", culprit.word,

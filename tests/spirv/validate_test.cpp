@@ -35,10 +35,10 @@ TEST(Validate, PointsAtTheWordOfABinary) {
   EXPECT_THAT(checked.error().to_string(), HasSubstr("a.spv: note: at word 62: OpStore"));
 }
 
-TEST(Validate, PrefersTheSourceLineAndQuotesEmbeddedText) {
+TEST(Validate, NotesTheSourceLineAndQuotesEmbeddedText) {
   const std::string report = spirv::validate(with_bad_store("OpLine %file 2 3")).error().to_string();
-  EXPECT_THAT(report, StartsWith("k.comp:2:3: error: invalid SPIR-V: OpStore"));
-  EXPECT_THAT(report, HasSubstr("\nx = true;\n  ^\na.spvasm:8: note: in this instruction\n"));
+  EXPECT_THAT(report, StartsWith("a.spvasm:8: error: invalid SPIR-V: OpStore"));
+  EXPECT_THAT(report, HasSubstr("k.comp:2:3: note: the instruction came from here\nx = true;\n  ^"));
 }
 
 TEST(Validate, CallsAModuleForAnotherApiUnsupported) {

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "job/amber/expect.h"
+#include "job/amber/fit.h"
 
 namespace lanewise::job {
 namespace {
@@ -63,6 +64,7 @@ Result<> Execution::prepare_pipeline(amber::Ref<amber::Pipeline> pipeline) {
   Kernel* const kernel = *built;
   const Result<> complete = check_bindings(kernel->module(), kernel->entry_point(), descriptors.bindings);
   if (!complete) return moved_to(complete.error(), declaration.location);
+  LW_TRY(check_fit(declaration, *kernel, descriptors.bindings));
   pipelines_[pipeline] = {kernel, std::move(descriptors)};
   return {};
 }

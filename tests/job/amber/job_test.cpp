@@ -151,6 +151,28 @@ TEST(RunJob, NamesWhatTheShaderWantsButLacks) {
             "something of another kind is bound to the storage buffer 'totals' at set 0, binding 2");
 }
 
+TEST(RunJob, RefusesBuffersThatDoNotSuitTheirBlocks) {
+  const auto bound = [](int floats, const std::string& use) {
+    return run_text(fmt::format(R"(SHADER compute s GLSL
+      #version 450
+      layout(binding = 0) buffer B {{ float first, list[4], unused; }} b;
+      void main() {{ b.list[3] = b.first; }}
+      END
+      BUFFER b DATA_TYPE float SIZE {} FILL 0
+      PIPELINE compute p
+      ATTACH s
+      BIND BUFFER b AS {} DESCRIPTOR_SET 0 BINDING 0
+      END
+      RUN p 1 1 1)",
+                                floats, use));
+  };
+  EXPECT_TRUE(bound(2, "storage").ok());
+  EXPECT_EQ(
+      message_of(bound(1, "storage")),
+      "the storage buffer 'b' at set 0, binding 0 has 4 bytes, but the shader uses 'list', which ends at byte 20");
+  EXPECT_EQ(message_of(bound(6, "uniform")), "the storage buffer 'b' at set 0, binding 0 must be bound AS storage");
+}
+
 TEST(RunJob, BuildsAKernelOnceForEachSpecialization) {
   const job::Job job = must(job_of(job_with("", "SPECIALIZE 1 AS float 2") + R"(
     DERIVE_PIPELINE same FROM p

@@ -1,16 +1,17 @@
 #include "back/cpu/lower/lower.h"
 
 #include "back/cpu/lower/control_flow.h"
-#include "back/cpu/lower/features.h"
 #include "back/cpu/lower/variables.h"
+#include "runtime/features.h"
 
 namespace lanewise::cpu {
 
 Result<lane::Kernel> lower(const spirv::Module& module, const spirv::EntryPoint& entry, uint32_t subgroup_size,
                            const Variant& variant, const Machine& machine) {
+  LW_TRY(check_features(module, entry, "cpu"));
   lowering::Context context(module, entry, subgroup_size, variant, machine);
   context.kernel.workgroup_size = entry.workgroup_size;
-  for (const auto step : {lowering::check_features, lowering::declare_globals, lowering::lower_entry_function}) {
+  for (const auto step : {lowering::declare_globals, lowering::lower_entry_function}) {
     step(context);
     if (context.error()) return *context.error();
   }

@@ -3,7 +3,7 @@
 
 #include <gtest/gtest.h>
 
-#include "back/cpu/lower/features.h"
+#include "runtime/features.h"
 #include "spirv/grammar.h"
 #include "support/modules.h"
 
@@ -123,7 +123,7 @@ TEST(Lower, RefusesCodePastTheLimits) {
 
 TEST(Lower, ListsOnlyCapabilitiesThatExist) {
   const spirv::GrammarTable& known = spirv::grammar.find_kind("Capability")->enumerants;
-  for (const std::string_view name : cpu::lowering::supported_capabilities()) EXPECT_TRUE(known.find(name)) << name;
+  for (const std::string_view name : supported_capabilities()) EXPECT_TRUE(known.find(name)) << name;
 }
 
 }  // namespace

@@ -40,6 +40,7 @@ struct Function {
   // Half of the arguments lie here, and the others anywhere.
   float low = -1;
   float high = 1;
+  bool may_flush = false;  // a denormal argument to zero, as Vulkan allows
 };
 
 Function unary(const std::string& name, double (*exact)(double), Bound bound, float low, float high) {
@@ -61,7 +62,7 @@ std::vector<Function> functions() {
       unary("log", std::log, ulps(3), 0.25, 4),
       unary("log2", std::log2, ulps(3), 0.25, 4),
       unary("sqrt", std::sqrt, ulps(0.5), 0, 4),
-      {"inversesqrt", "inversesqrt(x)", [](double x, double) { return 1 / std::sqrt(x); }, ulps(2), 0, 4},
+      {"inversesqrt", "inversesqrt(x)", [](double x, double) { return 1 / std::sqrt(x); }, ulps(2), 0, 4, true},
       unary("sin", std::sin, circular, -2 * pi, 2 * pi),
       unary("cos", std::cos, circular, -2 * pi, 2 * pi),
       unary("tan", std::tan, tangent, -2 * pi, 2 * pi),
@@ -144,7 +145,9 @@ void check_bound(const Function& function, const std::string& target) {
   for (size_t index = 0; index < xs.size(); ++index) {
     const Sample sample = {xs[index], ys[index], function.exact(xs[index], ys[index])};
     const double error = error_in(results[index], sample, function.bound);
-    if (error <= worst) continue;
+    const bool is_flushed = function.may_flush && std::fpclassify(xs[index]) == FP_SUBNORMAL &&
+                            results[index] == function.exact(std::copysign(0.0, sample.x), sample.y);
+    if (error <= worst || is_flushed) continue;
     worst = error;
     where = fmt::format("x = {}, y = {}: {} for {}", xs[index], ys[index], results[index], sample.exact);
   }

@@ -1,14 +1,13 @@
-#include "back/cpu/lower/features.h"
+#include "runtime/features.h"
 
 #include <algorithm>
 
+#include "base/error.h"
 #include "base/limits.h"
 #include "spirv/grammar.h"
 
-namespace lanewise::cpu::lowering {
+namespace lanewise {
 namespace {
-
-using spirv::Section;
 
 constexpr auto capabilities = std::to_array<std::string_view>({
     "AtomicFloat32AddEXT",
@@ -123,11 +122,18 @@ bool is_listed(std::span<const std::string_view> names, std::string_view kind, u
   });
 }
 
-void check_workgroup_size(Context& context) {
-  const auto [x, y, z] = context.entry.workgroup_size;
+std::string enumerant_or_number(std::string_view kind, uint32_t value) {
+  const std::string_view name = spirv::enumerant_name(kind, value);
+  return name.empty() ? std::to_string(value) : std::string(name);
+}
+
+Result<> check_workgroup_size(const spirv::Module& module, const spirv::EntryPoint& entry) {
+  const auto [x, y, z] = entry.workgroup_size;
   constexpr uint32_t limit = limits::workgroup_invocations;
-  if (std::min({x, y, z}) != 0 && std::max({x, y, z}) <= limit && x * y * z <= limit) return;
-  context.refuse("the workgroup size is {}x{}x{}, and a workgroup must have 1 to {} invocations", x, y, z, limit);
+  const bool is_empty = std::min({x, y, z}) == 0;
+  if (!is_empty && std::max({x, y, z}) <= limit && x * y * z <= limit) return {};
+  return failure(is_empty ? Failure::bad_input : Failure::unsupported, module.origin(),
+                 "the workgroup size is {}x{}x{}, and a workgroup must have 1 to {} invocations", x, y, z, limit);
 }
 
 }  // namespace
@@ -135,28 +141,27 @@ void check_workgroup_size(Context& context) {
 std::span<const std::string_view> supported_capabilities() { return capabilities; }
 std::span<const std::string_view> supported_extensions() { return extensions; }
 
-void check_features(Context& context) {
-  if (context.entry.stage != spv::ExecutionModel::GLCompute) {
-    const auto stage = static_cast<uint32_t>(context.entry.stage);
-    context.refuse_feature(fmt::format("the stage {}", enumerant_text("ExecutionModel", stage)));
+Result<> check_features(const spirv::Module& module, const spirv::EntryPoint& entry, std::string_view device) {
+  const auto refuse = [&](const Location& location, std::string_view kind, const std::string& name) {
+    return unsupported(location, "the {} {} is not supported on the {} device", kind, name, device);
+  };
+  if (entry.stage != spv::ExecutionModel::GLCompute) {
+    return refuse(module.origin(), "stage", enumerant_or_number("ExecutionModel", static_cast<uint32_t>(entry.stage)));
   }
-  check_workgroup_size(context);
-  for (const Instruction& capability : context.module.section(Section::capabilities)) {
+  for (const spirv::Instruction& capability : module.section(spirv::Section::capabilities)) {
     if (is_listed(capabilities, "Capability", capability.operand(0))) continue;
-    context.begin(capability);
-    context.refuse_feature(fmt::format("the capability {}", enumerant_text("Capability", capability.operand(0))));
+    return refuse(module.location_of(capability), "capability",
+                  enumerant_or_number("Capability", capability.operand(0)));
   }
-  for (const Instruction& extension : context.module.section(Section::extensions)) {
+  for (const spirv::Instruction& extension : module.section(spirv::Section::extensions)) {
     if (std::ranges::find(extensions, extension.string_operand(0)) != extensions.end()) continue;
-    context.begin(extension);
-    context.refuse_feature(fmt::format("the extension {}", extension.string_operand(0)));
+    return refuse(module.location_of(extension), "extension", extension.string_operand(0));
   }
-  for (const Instruction& mode : context.module.section(Section::execution_modes)) {
-    if (mode.id_operand(0) != context.entry.function) continue;
-    if (is_listed(execution_modes, "ExecutionMode", mode.operand(1))) continue;
-    context.begin(mode);
-    context.refuse_feature(fmt::format("the execution mode {}", enumerant_text("ExecutionMode", mode.operand(1))));
+  for (const spirv::Instruction& mode : module.section(spirv::Section::execution_modes)) {
+    if (mode.id_operand(0) != entry.function || is_listed(execution_modes, "ExecutionMode", mode.operand(1))) continue;
+    return refuse(module.location_of(mode), "execution mode", enumerant_or_number("ExecutionMode", mode.operand(1)));
   }
+  return check_workgroup_size(module, entry);
 }
 
-}  // namespace lanewise::cpu::lowering
+}  // namespace lanewise
