@@ -46,8 +46,14 @@ def load(path: Path) -> Json:
 
 
 def merge(grammar: Json, supplement: Json) -> None:
-    """Adds a supplement, which has the core grammar's form. What is installed comes first, and so wins."""
-    grammar["instructions"] += supplement.get("instructions", [])
+    """Adds a supplement, which has the core grammar's form. What is installed wins, unless it lacks an operand."""
+    installed = {instruction["opname"]: instruction for instruction in grammar["instructions"]}
+    for instruction in supplement.get("instructions", []):
+        if instruction["opname"] in installed:
+            operands = installed[instruction["opname"]]["operands"]
+            operands += instruction["operands"][len(operands):]
+        else:
+            grammar["instructions"].append(instruction)
     kinds = {kind["kind"]: kind for kind in grammar["operand_kinds"]}
     for kind in supplement.get("operand_kinds", []):
         if kind["kind"] in kinds:
