@@ -67,7 +67,7 @@ Image image_over(std::byte* texels, const Format& format, uint32_t width, uint32
 
 Image levels_from(const Image& image, uint32_t base) {
   LW_ASSERT(base < image.level_count);
-  Image view = {.format = image.format, .level_count = image.level_count - base};
+  Image view = {.format = image.format, .level_count = image.level_count - base, .swizzles = image.swizzles};
   std::copy_n(image.levels.begin() + base, view.level_count, view.levels.begin());
   return view;
 }

@@ -19,6 +19,11 @@ struct ImageLevel {
   uint32_t slice_pitch = 0;  // in bytes
 };
 
+// Where a component of a sampled or fetched texel comes from.
+enum class Swizzle : uint8_t { red, green, blue, alpha, zero, one };
+using Swizzles = std::array<Swizzle, 4>;
+constexpr Swizzles identity_swizzles = {Swizzle::red, Swizzle::green, Swizzle::blue, Swizzle::alpha};
+
 // The shader says how many dimensions it has. A texel buffer is an image of one row.
 struct Image {
   static constexpr uint32_t max_levels = 16;
@@ -26,6 +31,7 @@ struct Image {
   Format format;
   uint32_t level_count = 1;
   std::array<ImageLevel, max_levels> levels;
+  Swizzles swizzles = identity_swizzles;  // a storage image ignores them
 };
 
 enum class Filter : uint8_t { nearest, linear };
