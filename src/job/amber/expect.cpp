@@ -45,7 +45,7 @@ std::optional<Tolerance> tolerance_for(std::span<const Tolerance> given, size_t 
   return component < given.size() ? std::optional(given[component]) : std::nullopt;
 }
 
-std::string describe(const std::optional<Tolerance>& tolerance) {
+std::string tolerance_text(const std::optional<Tolerance>& tolerance) {
   return tolerance ? fmt::format(" within {}{}", tolerance->amount, tolerance->is_percent ? "%" : "") : "";
 }
 
@@ -97,7 +97,7 @@ Result<std::optional<std::string>> unmet(Comparison comparison, const std::optio
     if (actual_bits == float_bits(type, written) || (given && is_within(actual, written, *given))) return std::nullopt;
   }
   const std::string text = has_bits ? format_scalar(type, bits) : fmt::format("{}", number.as_double());
-  return fmt::format("{}{}{}", wording_of(comparison), text, describe(given));
+  return fmt::format("{}{}{}", wording_of(comparison), text, tolerance_text(given));
 }
 
 // ---- Whole buffers ----
