@@ -149,8 +149,10 @@ Result<> parse_subgroup(Parser& parser, const Location& opening, SubgroupControl
   Words& words = parser.words;
   LW_TRY(parser.shaders.take_known(words));
   while (LW_TRY(words.find_word_in_block(opening))) {
-    if (words.accept("FULLY_POPULATED") || words.accept("VARYING_SIZE")) {
-      LW_TRY(words.take_on_or_off());  // subgroups are always filled in order, and of one size
+    if (words.accept("FULLY_POPULATED")) {
+      subgroup.is_fully_populated = LW_TRY(words.take_on_or_off());
+    } else if (words.accept("VARYING_SIZE")) {
+      LW_TRY(words.take_on_or_off());  // it allows sizes to differ, and ours never do
     } else if (words.accept("REQUIRED_SIZE")) {
       LW_TRY(parse_required_size(words, subgroup));
     } else {
@@ -208,7 +210,8 @@ Result<> parse_body(Parser& parser, Pipeline pipeline, bool inherits_shader) {
 Result<> parse_pipeline(Parser& parser) {
   Words& words = parser.words;
   if (words.peek() == "graphics") return unsupported(words.location(), "graphics pipelines are not supported");
-  if (words.peek() == "ray_tracing") return unsupported(words.location(), "ray tracing is not supported");
+  if (words.next_is_one_of({"ray_tracing", "raytracing"}))
+    return unsupported(words.location(), "ray tracing is not supported");
   LW_TRY(words.require("compute"));
   return parse_body(parser, LW_TRY(parser.pipelines.take_new(words)), false);
 }

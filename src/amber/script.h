@@ -186,6 +186,7 @@ struct SubgroupControl {
 
   Size size = Size::any;
   uint32_t exact_size = 0;
+  bool is_fully_populated = false;
 };
 
 struct Pipeline : Declaration {

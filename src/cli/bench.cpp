@@ -54,7 +54,7 @@ class Table {
 Result<job::Timing> time_job(const std::string& file, const job::JobOptions& options, const BenchArguments& arguments) {
   Supervisor supervisor(file, arguments.device.timeout);
   const job::Job job = LW_TRY(job::load_job(file, options));
-  job::RunOptions run_options = supervisor.run_options();
+  job::RunOptions run_options = supervisor.run_options(arguments.device.code.subgroup_size);
   run_options.print = [](std::string_view) {};  // standard output is the table's
   const auto open = [&] { return open_device(arguments.device); };
   return supervisor.explain(job::bench_job(job, open, arguments.runs, run_options));

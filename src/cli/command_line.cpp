@@ -53,7 +53,7 @@ void add_list(CLI::App& command, const std::string& flag, std::vector<std::strin
 void add_flags(CLI::App& command, SourceFlags& flags) {
   add_list(command, "-D", flags.defines, "NAME[=VALUE]", "Define a GLSL macro");
   add_list(command, "-I", flags.include_folders, "FOLDER", "Look there for #include files");
-  command.add_option("--target-env", flags.target_env, "Compile for vulkan1.0 to vulkan1.3")->type_name("ENV");
+  command.add_option("--target-env", flags.target_env, "Compile for vulkan1.0 to vulkan1.4")->type_name("ENV");
 }
 
 void add_flags(CLI::App& command, ShaderFlags& flags) {
@@ -91,7 +91,7 @@ void add_flags(CLI::App& command, RunArguments& arguments) {
   add_list(command, "--in", arguments.inputs, "NAME=FILE", "Fill a buffer or image from .npy, .png, .jpg or .bin");
   add_list(command, "--out", arguments.outputs, "NAME=FILE[:SHAPE]", "Save one in such a file; - prints its values");
   add_list(command, "--set", arguments.settings, "NAME=VALUE,...",
-           "Set a uniform, push constant or specialisation constant");
+           "Set a uniform, push constant, specialisation constant or sampler");
   const auto add_counts = [&](const char* flag, std::optional<std::string>& counts, const char* help) {
     const auto keep = [&counts](const std::string& text) { counts = text; };
     return command.add_option_function<std::string>(flag, keep, help)->option_text("X[,Y[,Z]]");

@@ -60,7 +60,7 @@ Result<job::RunSummary> run_job_file(const std::string& file, const job::JobOpti
   Supervisor supervisor(file, device.timeout);
   const std::unique_ptr<Device> opened = LW_TRY(open_device(device));
   const job::Job job = LW_TRY(job::load_job(file, options));
-  return supervisor.explain(job::run_job(job, *opened, supervisor.run_options()));
+  return supervisor.explain(job::run_job(job, *opened, supervisor.run_options(device.code.subgroup_size)));
 }
 
 }  // namespace lanewise::cli

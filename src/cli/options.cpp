@@ -33,7 +33,7 @@ Result<job::JobOptions> job_options(const SourceFlags& flags) {
   if (flags.target_env.empty()) return options;
   options.env = spirv::parse_target_env(flags.target_env);
   if (options.env) return options;
-  return error({}, "--target-env takes vulkan1.0 to vulkan1.3 or spv1.0 to spv1.6, not '{}'", flags.target_env);
+  return error({}, "--target-env takes vulkan1.0 to vulkan1.4 or spv1.0 to spv1.6, not '{}'", flags.target_env);
 }
 
 Result<spirv::Module> load_shader(const ShaderFlags& shader, const SourceFlags& source) {

@@ -48,7 +48,8 @@ Result<std::vector<job::OutputBytes>> compute_outputs(const RunArguments& argume
   Supervisor supervisor(arguments.shader.file, arguments.device.timeout);
   const std::unique_ptr<Device> device = LW_TRY(open_device(arguments.device));
   const spirv::Module module = LW_TRY(load_shader(arguments.shader, arguments.source));
-  return supervisor.explain(job::run_shader(module, *device, request, supervisor.run_options()));
+  return supervisor.explain(
+      job::run_shader(module, *device, request, supervisor.run_options(arguments.device.code.subgroup_size)));
 }
 
 Result<Status> run_shader(const RunArguments& arguments) {

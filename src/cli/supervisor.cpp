@@ -37,8 +37,11 @@ Supervisor::~Supervisor() {
   show_progress("");
 }
 
-job::RunOptions Supervisor::run_options() {
-  return {.control = &control_, .progress = progress_ ? &*progress_ : nullptr, .print = [](std::string_view message) {
+job::RunOptions Supervisor::run_options(uint32_t subgroup_size) {
+  return {.subgroup_size = subgroup_size,
+          .control = &control_,
+          .progress = progress_ ? &*progress_ : nullptr,
+          .print = [](std::string_view message) {
             print(fmt::format("{}{}", message, message.ends_with('\n') ? "" : "\n"));
           }};
 }

@@ -43,7 +43,7 @@ Verdict verdict_of(const ChildOutcome& outcome) {
 void print_result(const TestResult& result) {
   const bool passed = result.verdict == Verdict::passed;
   print(fmt::format("{} {}\n", passed ? "PASS" : result.verdict == Verdict::failed ? "FAIL" : "SKIP", result.file));
-  if (!passed) print_error(result.output);
+  print_error(result.output);
 }
 
 Result<std::vector<TestResult>> run_all(const std::vector<std::string>& files, const job::JobOptions& options,

@@ -4,6 +4,8 @@
 #include <lanewise/spirv/layout.h>
 
 #include "base/error.h"
+#include "spirv/newer.h"
+#include "spirv/replicated.h"
 
 namespace lanewise::passes {
 namespace {
@@ -61,7 +63,7 @@ void freeze_constants(Module& module, const spirv::Constants& constants) {
   for (Instruction& global : module.section(Section::globals)) {
     const Constant* value = constants.find(global.result());
     if (value == nullptr) continue;
-    if (is_spec_constant(global.opcode())) freezer.freeze(global, *value);
+    if (is_spec_constant(global.opcode()) || spirv::spelled_out_opcode(global.opcode())) freezer.freeze(global, *value);
     if (global.opcode() != Op::OpUndef) freezer.declare(*value, global.result());
   }
 }
@@ -78,6 +80,17 @@ void remove_spec_ids(Module& module) {
 
 uint64_t length_of(const Module& module, const Instruction& array) {
   return module.scalar_constant_bits(array.id_operand(1)).value_or(0);
+}
+
+Result<> spell_out_constructions(Module& module, spirv::Block& block) {
+  for (Instruction& instruction : block.instructions()) {
+    if (instruction.opcode() != spirv::newer::OpCompositeConstructReplicateEXT) continue;
+    const Instruction& type = module.at(instruction.type());
+    const uint64_t length = type.opcode() == Op::OpTypeArray ? length_of(module, type) : 0;
+    const uint64_t count = LW_TRY(spirv::replicated_count(module, instruction, length));
+    module.replace(instruction, Op::OpCompositeConstruct, std::vector<uint32_t>(count, instruction.operand(0)));
+  }
+  return {};
 }
 
 Result<> check_length(const Module& module, const Instruction& array) {
@@ -132,7 +145,11 @@ Result<> specialize(Module& module, const std::map<uint32_t, uint64_t>& values) 
   module.for_each_instruction([&](const Instruction& instruction) {
     if (checked) checked = check_array_use(module, instruction);
   });
-  return checked;
+  LW_TRY(checked);
+  for (spirv::Function& function : module.functions()) {
+    for (spirv::Block& block : function.blocks()) LW_TRY(spell_out_constructions(module, block));
+  }
+  return {};
 }
 
 }  // namespace lanewise::passes

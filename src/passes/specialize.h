@@ -1,4 +1,5 @@
 // Turns every specialisation constant, and every operation on them, into a plain constant with the same id.
+// Replicated composites, whose lengths are then known, are spelled out.
 #pragma once
 
 #include <map>

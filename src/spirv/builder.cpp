@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "spirv/bits.h"
 #include "spirv/fold.h"
+#include "spirv/newer.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -17,13 +18,12 @@ bool can_intern(Op opcode) {
   switch (opcode) {
     case Op::OpTypeStruct:
     case Op::OpVariable:
-    case Op::OpExtInst:
     case Op::OpSpecConstantTrue:
     case Op::OpSpecConstantFalse:
     case Op::OpSpecConstant:
     case Op::OpSpecConstantComposite:
     case Op::OpSpecConstantOp: return false;
-    default: return true;
+    default: return !is_extended_instruction(opcode) && opcode != newer::OpSpecConstantCompositeReplicateEXT;
   }
 }
 

@@ -7,6 +7,7 @@
 #include "spirv/bits.h"
 #include "spirv/fold.h"
 #include "spirv/grammar.h"
+#include "spirv/replicated.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -56,8 +57,13 @@ class Constants::Evaluator {
         if (value->type != type) return fault("has the wrong result type");
         return value;
       }
-      default: return nullptr;
+      default: return spelled_out_opcode(current_->opcode()) ? replicate() : nullptr;
     }
+  }
+
+  Value replicate() {
+    const uint64_t count = LW_TRY(replicated_count(module_, *current_, part_count(current_->type())));
+    return composite(current_->type(), Parts(count, LW_TRY(value_of(current_->operand(0)))));
   }
 
   uint64_t specialized(uint64_t default_bits) const {

@@ -6,13 +6,16 @@
 #include "base/files.h"
 #include "base/limits.h"
 #include "spirv/bits.h"
+#include "spirv/newer.h"
 
 namespace lanewise::spirv {
 namespace {
 
 using spv::Op;
 
-bool is_debug_only(Op opcode) { return opcode == Op::OpLine || opcode == Op::OpNoLine || opcode == Op::OpExtInst; }
+bool is_debug_only(Op opcode) {
+  return opcode == Op::OpLine || opcode == Op::OpNoLine || is_extended_instruction(opcode);
+}
 
 // The operands of a type that are themselves types.
 std::span<const uint32_t> inner_types(const Instruction& type) {

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "spirv/bits.h"
+#include "spirv/newer.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -93,7 +94,7 @@ std::optional<OperandFault> OperandDecoder::decode(const InstructionWords& instr
   if (const OperandKind* kind = pattern_.missing()) {
     return OperandFault{fmt::format("{} lacks an operand of kind {}", name, kind->name)};
   }
-  if (is(instruction.opcode, spv::Op::OpExtInst)) mark_foreign_operands(instruction);
+  if (is_extended_instruction(spv::Op{instruction.opcode->value})) mark_foreign_operands(instruction);
   return std::nullopt;
 }
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "spirv/bits.h"
 #include "spirv/grammar.h"
+#include "spirv/older_validator.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -63,12 +64,12 @@ struct Culprit {
   uint32_t word = header_words;
 };
 
-Culprit find_culprit(const Module& module, size_t ordinal) {
+Culprit find_culprit(const Module& module, const ValidatorInput& input, size_t ordinal) {
+  if (ordinal == 0 || ordinal > input.instructions.size()) return {};
   Culprit culprit;
-  size_t seen = 0;
   module.for_each_instruction([&](const Instruction& instruction) {
-    if (++seen == ordinal) culprit.instruction = &instruction;
-    if (seen >= ordinal) return;
+    if (&instruction == input.instructions[ordinal - 1]) culprit.instruction = &instruction;
+    if (culprit.instruction != nullptr) return;
     culprit.word += instruction.word_count();
     if (instruction.opcode() == Op::OpLine) culprit.line = &instruction;
     if (instruction.opcode() == Op::OpNoLine || is_terminator(instruction.opcode())) culprit.line = nullptr;
@@ -76,8 +77,9 @@ Culprit find_culprit(const Module& module, size_t ordinal) {
   return culprit;
 }
 
-Error report(const Module& module, const Verdict& verdict, Failure kind, std::string_view summary) {
-  const Culprit culprit = find_culprit(module, verdict.instruction);
+Error report(const Module& module, const ValidatorInput& input, const Verdict& verdict, Failure kind,
+             std::string_view summary) {
+  const Culprit culprit = find_culprit(module, input, verdict.instruction);
   const auto failure_at = [&](Location where) {
     return failure(kind, std::move(where), "{}: {}", summary, verdict.message);
   };
@@ -97,20 +99,22 @@ Error report(const Module& module, const Verdict& verdict, Failure kind, std::st
 }  // namespace
 
 Result<> validate(const Module& module) {
-  const std::vector<uint32_t> words = write_binary(module);
+  const ValidatorInput input = LW_TRY(input_for_validator(module));
+  const std::vector<uint32_t>& words = input.words;
   if (run_validator(words, SPV_ENV_VULKAN_1_3, Names::numeric).status == SPV_SUCCESS) return {};
 
+  LW_TRY(check_validator_knows_capabilities(module));
   Verdict verdict = run_validator(words, SPV_ENV_VULKAN_1_3, Names::friendly);
   // The validator faults an addressing model before the capability that allows it.
   if (verdict.status == SPV_ERROR_INVALID_CAPABILITY || module.has_capability(spv::Capability::Addresses)) {
     // It may be meant for another API, and then it is judged by the rules of SPIR-V alone.
     Verdict universal = run_validator(words, SPV_ENV_UNIVERSAL_1_6, Names::friendly);
     if (universal.status == SPV_SUCCESS) {
-      return report(module, verdict, Failure::unsupported, "valid SPIR-V, but not for Vulkan");
+      return report(module, input, verdict, Failure::unsupported, "valid SPIR-V, but not for Vulkan");
     }
     verdict = std::move(universal);
   }
-  return report(module, verdict, Failure::bad_input, "invalid SPIR-V");
+  return report(module, input, verdict, Failure::bad_input, "invalid SPIR-V");
 }
 
 }  // namespace lanewise::spirv

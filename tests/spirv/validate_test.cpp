@@ -48,5 +48,28 @@ TEST(Validate, CallsAModuleForAnotherApiUnsupported) {
   EXPECT_EQ(checked.error().failure, Failure::unsupported);
 }
 
+Result<> validate_with(const std::string& capability, const std::string& declarations) {
+  return spirv::validate(must(read_assembly("OpCapability Shader " + capability + R"(
+    OpMemoryModel Logical GLSL450  OpEntryPoint GLCompute %main "main"  OpExecutionMode %main LocalSize 1 1 1
+    %void = OpTypeVoid  %fn = OpTypeFunction %void  %int = OpTypeInt 32 1  %bool = OpTypeBool
+    %pair = OpTypeVector %int 2  %one = OpConstant %int 1  %true = OpConstantTrue %bool
+    )" + declarations + "\n%main = OpFunction %void None %fn  %entry = OpLabel  OpReturn OpFunctionEnd")));
+}
+
+TEST(Validate, JudgesReplicatedCompositesWithAnyValidator) {
+  const std::string capability = R"(OpCapability ReplicatedCompositesEXT  OpExtension "SPV_EXT_replicated_composites")";
+  const std::string replicate = "%both = OpConstantCompositeReplicateEXT %pair ";
+  EXPECT_EQ(error_of(validate_with(capability, replicate + "%one")), "no error");
+  EXPECT_THAT(error_of(validate_with(capability, replicate + "%true")),
+              StartsWith("a.spvasm:5: error: invalid SPIR-V"));
+  EXPECT_THAT(error_of(validate_with("", replicate + "%one")), HasSubstr("ReplicatedCompositesEXT"));
+}
+
+TEST(Validate, NeverCallsANewerCapabilityInvalid) {
+  const Result<> checked =
+      validate_with(R"(OpCapability UntypedPointersKHR  OpExtension "SPV_KHR_untyped_pointers")", "");
+  EXPECT_TRUE(checked || checked.error().failure == Failure::unsupported) << error_of(checked);
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "front/glsl/amd.h"
 #include "front/glsl/log.h"
 #include "spirv/grammar.h"
 #include "spirv/lines.h"
@@ -135,8 +136,8 @@ Result<std::vector<uint32_t>> run_glslang(SourceSet& sources, const Options& opt
 
   const std::shared_ptr<const Source>& source = sources.main();
   const EShLanguage language = LW_TRY(language_of(options.stage, {source}));
-  const std::string preamble = LW_TRY(preamble_of(options));
   const std::string_view text = spirv::lines_of(source->text, options.first_line, options.line_count);
+  const std::string preamble = LW_TRY(preamble_of(options)).append(amd_preamble(text));
   const char* const start = text.data();
   const char* const name = source->name.c_str();
   const int length = static_cast<int>(text.size());
@@ -192,6 +193,7 @@ Result<spirv::Module> compile(std::shared_ptr<const Source> source, const Option
   spirv::Module module = LW_TRY(spirv::read_binary(std::as_bytes(std::span(words)), {sources.main()}));
   if (options.first_line > 1) count_lines_in_whole(module, sources);
   attach_sources(module, sources);
+  complete_amd_declarations(module);
   return module;
 }
 

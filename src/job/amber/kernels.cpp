@@ -1,8 +1,11 @@
 #include "job/amber/kernels.h"
 
+#include <numeric>
+
 #include "base/error.h"
 #include "job/amber/element.h"
 #include "job/scalar_text.h"
+#include "passes/specialize.h"
 
 namespace lanewise::job {
 namespace {
@@ -46,13 +49,31 @@ Result<> check_entry_point(const amber::Pipeline& pipeline, const spirv::Module&
   return error(pipeline.location, "the entry point '{}' is not a compute shader", pipeline.entry_point);
 }
 
+// Vulkan fills subgroups where their size divides the workgroup's width, so one that is left open shrinks until it
+// does.
+Result<uint32_t> size_that_fills(const amber::Pipeline& pipeline, const spirv::Module& module,
+                                 const KernelOptions& options) {
+  spirv::Module specialized = module.clone();
+  LW_TRY(passes::specialize(specialized, options.specialization));
+  const uint32_t width = LW_TRY(spirv::find_entry_point(specialized, options.entry)).workgroup_size[0];
+  const uint32_t size = options.subgroup_size != 0 ? options.subgroup_size : DeviceOptions().subgroup_size;
+  if (width % size == 0) return size;
+  if (pipeline.subgroup.size != amber::SubgroupControl::Size::any) {
+    return error(pipeline.location, "subgroups of {} cannot be FULLY_POPULATED in a workgroup that is {} wide", size,
+                 width);
+  }
+  // No GPU can fill any other, yet published jobs ask for it and expect a partial subgroup.
+  return width % smallest_subgroup == 0 ? std::gcd(width, size) : size;
+}
+
 }  // namespace
 
 Result<Kernel*> Kernels::kernel_for(const amber::Pipeline& pipeline) {
   const spirv::Module& module = job_.shaders[pipeline.shader.index].module;
-  const KernelOptions options = {.entry = pipeline.entry_point,
-                                 .specialization = LW_TRY(specialization_of(pipeline, module)),
-                                 .subgroup_size = subgroup_size_of(pipeline.subgroup, subgroup_size_)};
+  KernelOptions options = {.entry = pipeline.entry_point,
+                           .specialization = LW_TRY(specialization_of(pipeline, module)),
+                           .subgroup_size = subgroup_size_of(pipeline.subgroup, subgroup_size_)};
+  if (pipeline.subgroup.is_fully_populated) options.subgroup_size = LW_TRY(size_that_fills(pipeline, module, options));
 
   std::unique_ptr<Kernel>& kernel =
       built_[{pipeline.shader, options.entry, options.specialization, options.subgroup_size}];

@@ -21,7 +21,7 @@ struct ShaderText {
 Result<spirv::TargetEnv> env_of(const amber::Shader& shader, const amber::Script& script, const JobOptions& options) {
   if (!shader.target_env.empty()) {
     if (const std::optional<spirv::TargetEnv> env = spirv::parse_target_env(shader.target_env)) return *env;
-    return error(shader.location, "the TARGET_ENV '{}' is not one of spv1.0 to spv1.6 or vulkan1.0 to vulkan1.3",
+    return error(shader.location, "the TARGET_ENV '{}' is not one of spv1.0 to spv1.6 or vulkan1.0 to vulkan1.4",
                  shader.target_env);
   }
   if (options.env) return *options.env;

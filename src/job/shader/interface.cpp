@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <charconv>
 
+#include <lanewise/spirv/builder.h>
+
 #include "base/error.h"
 #include "base/limits.h"
+#include "job/shader/image_form.h"
 #include "job/shader/type_name.h"
 #include "runtime/bindings.h"
 
@@ -19,10 +22,7 @@ constexpr size_t most_names_listed = 40;
 bool can_be_bound(const spirv::Module& module, const spirv::Resource& resource) {
   if (resource.count == 0 || resource.count > limits::named_descriptors) return false;
   if (resource.kind == ResourceKind::storage_buffer || resource.kind == ResourceKind::uniform_buffer) return true;
-  if (resource.kind != ResourceKind::storage_image) return false;
-  const spirv::Instruction& image = module.at(resource.type);
-  const bool is_arrayed_or_multisampled = image.operand(3) != 0 || image.operand(4) != 0;
-  return spv::Dim{image.operand(1)} == spv::Dim::Dim2D && !is_arrayed_or_multisampled;
+  return resource.kind == ResourceKind::sampler || !ImageForm(module, resource.type).is_multisampled();
 }
 
 std::string subscript_of(const Slot& slot) {
@@ -47,6 +47,21 @@ bool Field::holds(const Field& inner) const {
   return slot == inner.slot && std::ranges::mismatch(path, inner.path).in1 == path.end();
 }
 
+Interface::Interface(const spirv::Module& module) : module_(&module) {
+  std::shared_ptr<spirv::Module> copy;
+  std::optional<spirv::Builder> build;
+  for (const spirv::Instruction& type : module.section(spirv::Section::globals)) {
+    if (type.opcode() != spv::Op::OpTypePointer) continue;
+    if (spv::StorageClass{type.operand(0)} != spv::StorageClass::PhysicalStorageBuffer) continue;
+    const auto stride = module.decoration(type.result(), spv::Decoration::ArrayStride);
+    if (!stride || module.decoration(type.id_operand(1), spv::Decoration::Block)) continue;
+    if (!copy) build.emplace(*(copy = std::make_shared<spirv::Module>(module.clone())));
+    arrays_by_pointer_[type.result()] = build->runtime_array_type(type.id_operand(1), stride->front());
+  }
+  with_arrays_ = copy;
+  if (copy) module_ = copy.get();
+}
+
 Result<Interface> Interface::of(const spirv::Module& module, const spirv::EntryPoint& entry) {
   Interface interface(module);
   for (const spirv::Resource& resource : entry.resources) LW_TRY(interface.add_resource(resource, true));
@@ -66,7 +81,54 @@ Result<Interface> Interface::of(const spirv::Module& module, const spirv::EntryP
          .storage = interface.slots_.size(),
          .is_used = is_used});
   }
+  interface.add_targets();
   return interface;
+}
+
+void Interface::find_addresses(const Field& field, std::vector<Field>& addresses) const {
+  const std::optional<spirv::ScalarType> scalar = field.layout.scalar();
+  if (scalar && scalar->kind == spirv::ScalarKind::pointer) addresses.push_back(field);
+  for (uint32_t index = 0; index < field.layout.part_count() && addresses.size() < limits::named_descriptors; ++index) {
+    const size_t before = addresses.size();
+    find_addresses(part(field, index), addresses);
+    if (addresses.size() == before && !is_struct(field)) return;
+  }
+}
+
+bool Interface::lies_behind(const Slot& slot, spirv::Id type) const {
+  return slot.referrer && (slot.layout.type() == type || lies_behind(slots_[slot.referrer->slot], type));
+}
+
+void Interface::add_targets() {
+  if (!module_->has_capability(spv::Capability::PhysicalStorageBufferAddresses)) return;
+  const size_t most_slots = slots_.size() + limits::named_descriptors;
+  for (size_t index = 0; index < slots_.size() && slots_.size() < most_slots; ++index) {
+    std::vector<Field> addresses;
+    find_addresses(whole(slots_[index]), addresses);
+    for (const Field& address : addresses) {
+      const auto array = arrays_by_pointer_.find(address.layout.type());
+      const spirv::Id type =
+          array != arrays_by_pointer_.end() ? array->second : module_->at(address.layout.type()).id_operand(1);
+      if (lies_behind(slots_[index], type)) continue;
+      slots_.push_back({.referrer = Slot::Referrer{index, address.path},
+                        .layout = Layout(*module_, type, spirv::Packing::decorated),
+                        .name = address.name,
+                        .storage = slots_.size(),
+                        .is_used = false});
+    }
+  }
+}
+
+Field Interface::address_of(const Slot& slot) const {
+  Field field = whole(slots_[slot.referrer->slot]);
+  for (const uint32_t index : slot.referrer->path) field = part(field, index);
+  return field;
+}
+
+const Slot* Interface::target_of(const Field& field) const {
+  const Slot::Referrer place = {static_cast<size_t>(field.slot - slots_.data()), field.path};
+  const auto target = std::ranges::find_if(slots_, [&](const Slot& slot) { return slot.referrer == place; });
+  return target != slots_.end() ? &*target : nullptr;
 }
 
 Result<> Interface::add_resource(const spirv::Resource& resource, bool is_used) {
@@ -74,7 +136,8 @@ Result<> Interface::add_resource(const spirv::Resource& resource, bool is_used) 
   if (!can_be_bound(*module_, resource)) {
     return unsupported(module_->origin(), "{} ({}{}) cannot be bound by name", lanewise::describe(resource),
                        type_name(*module_, layout), resource.is_array ? "[]" : "")
-        .note({}, "buffers, 2D storage images and arrays of up to {} of them can", limits::named_descriptors);
+        .note({}, "an image must have one sample, and an array of descriptors a length of up to {}",
+              limits::named_descriptors);
   }
   for (uint32_t index = 0; index < resource.count; ++index) {
     Slot slot = {.resource = resource, .array_index = index, .layout = layout, .is_used = is_used};
@@ -83,7 +146,7 @@ Result<> Interface::add_resource(const spirv::Resource& resource, bool is_used) 
       return other.resource->set == resource.set && other.resource->binding == resource.binding &&
              other.array_index == index;
     });
-    if (alias != slots_.end() && alias->is_image() != slot.is_image()) {
+    if (alias != slots_.end() && alias->is_buffer() != slot.is_buffer()) {
       if (!is_used) continue;
       return error(module_->origin(), "a buffer and an image share the binding {}", number_of(slot));
     }
@@ -118,6 +181,7 @@ Field Interface::part(const Field& field, uint32_t index) const {
 std::vector<Interface::Root> Interface::roots() const {
   std::vector<Root> roots;
   for (const Slot& slot : slots_) {
+    if (slot.referrer) continue;
     const Field block = whole(slot);
     roots.push_back({slot.name, block, true});
     if (&slot == &slots_[slot.storage]) roots.push_back({number_of(slot), block, true});
@@ -134,6 +198,7 @@ std::optional<Field> Interface::follow(Field field, std::string_view path) const
   while (!path.empty()) {
     const std::string_view step = path.substr(0, path.find_first_of(".[", 1));
     path.remove_prefix(step.size());
+    if (const Slot* target = target_of(field)) field = whole(*target);
     std::optional<uint32_t> index;
     if (step.starts_with('[') && step.ends_with(']')) index = index_in(step.substr(1, step.size() - 2));
     if (step.starts_with('.') && step.size() > 1 && is_struct(field)) {
@@ -144,8 +209,9 @@ std::optional<Field> Interface::follow(Field field, std::string_view path) const
     if (!index || *index >= field.layout.part_count()) return std::nullopt;
     field = part(field, *index);
   }
-  if (field.path.empty() && is_struct(field) && field.layout.part_count() == 1) return part(field, 0);
-  return field;
+  if (field.path.empty() && is_struct(field) && field.layout.part_count() == 1) field = part(field, 0);
+  const Slot* const target = target_of(field);
+  return target != nullptr ? follow(whole(*target), "") : field;
 }
 
 Result<Field> Interface::find(std::string_view name) const {
@@ -187,6 +253,7 @@ std::string Interface::describe(const Field& field) const {
 
 std::string Interface::describe_fully(const Field& field) const {
   const Slot& slot = *field.slot;
+  if (slot.referrer) return fmt::format("{} behind the address '{}'", describe(field), slot.name);
   if (!slot.resource) return describe(field) + " in the push constants";
   return fmt::format("{}{} the {} at {}", describe(field), field.path.empty() ? "," : " in",
                      kind_name(slot.resource->kind), number_of(slot));

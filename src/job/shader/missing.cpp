@@ -22,12 +22,14 @@ void gather_missing(const Interface& interface, const Field& field, std::span<co
   }
 }
 
-std::string flag_for(const Field& field) {
+std::string flag_for(const Interface& interface, const Field& field) {
+  if (interface.target_of(field) != nullptr)
+    return fmt::format("--in or --out {0}=FILE, or --set {0}=null", field.name);
   const std::optional<spirv::Resource>& resource = field.slot->resource;
   const bool is_small = field.layout.element_count() <= 16 && !field.layout.is_runtime_array();
   if (resource && !resource->readable) return fmt::format("--out {}=FILE", field.name);
   if (is_small && !field.slot->is_image()) return fmt::format("--set {}=VALUE", field.name);
-  const bool is_either = resource && resource->writable;
+  const bool is_either = resource ? resource->writable : field.slot->referrer.has_value();
   return fmt::format("--in {}{}=FILE", is_either ? "or --out " : "", field.name);
 }
 
@@ -43,7 +45,8 @@ Result<> check_nothing_missing(const Interface& interface, std::span<const Field
     const auto is_of_slot = [&](const Field& field) { return field.slot == &slot; };
     const auto is_of_alias = [&](const Field& field) { return field.slot->storage == slot.storage; };
     const bool is_given_as_alias = std::ranges::none_of(given, is_of_slot) && std::ranges::any_of(given, is_of_alias);
-    if (!slot.is_used || is_given_as_alias) continue;
+    const bool is_needed = slot.referrer ? std::ranges::any_of(given, is_of_slot) : slot.is_used;
+    if (!is_needed || is_given_as_alias || slot.is(spirv::ResourceKind::sampler)) continue;
 
     gather_missing(interface, interface.whole(slot), given, missing);
     if (std::ranges::none_of(outputs, is_of_slot)) continue;
@@ -56,7 +59,9 @@ Result<> check_nothing_missing(const Interface& interface, std::span<const Field
                           is_one ? "" : fmt::format(" and {} more", missing.size() - 1));
   for (const Field& field : missing) {
     wanted.diagnostics.push_back(
-        {Severity::note, {}, fmt::format("the shader wants {}: {}", interface.describe_fully(field), flag_for(field))});
+        {Severity::note,
+         {},
+         fmt::format("the shader wants {}: {}", interface.describe_fully(field), flag_for(interface, field))});
   }
   return wanted;
 }

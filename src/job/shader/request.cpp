@@ -65,7 +65,8 @@ Result<Transfer> parse_transfer(std::string_view flag, std::string_view text) {
     transfer.shape.assign(lengths.begin(), lengths.end());
   }
   transfer.kind = LW_TRY(kind_of_file(transfer.file));
-  if (is_picture(transfer.kind) && !transfer.shape.empty() && transfer.shape.size() != 2) {
+  if (is_picture(transfer.kind) && !transfer.shape.empty() && transfer.shape.size() != 2 &&
+      transfer.shape.size() != 3) {
     return error(transfer.place(), "a picture's shape is WIDTHxHEIGHT");
   }
   return transfer;
@@ -78,7 +79,8 @@ Location Transfer::place() const { return in_file(file == "-" ? "--out " + name 
 Result<Transfer> parse_input(std::string_view text) {
   Transfer input = LW_TRY(parse_transfer("--in", text));
   if (input.is_printed()) return error({}, "--in reads a file, not standard input");
-  if (input.kind != FileKind::raw && !input.shape.empty()) {
+  const bool is_stack = is_picture(input.kind) && input.shape.size() == 3;
+  if (input.kind != FileKind::raw && !input.shape.empty() && !is_stack) {
     return error(input.place(), "it has a shape of its own; only a .bin input takes one");
   }
   return input;

@@ -2,8 +2,9 @@
 #pragma once
 
 #include "job/shader/buffer_data.h"
+#include "job/shader/image_form.h"
+#include "job/shader/sampling.h"
 #include "runtime/bindings.h"
-#include "runtime/owned_image.h"
 
 namespace lanewise::job {
 
@@ -27,6 +28,7 @@ class ShaderData {
     Shape shape;  // of its image or runtime array, once that is known
     Memory memory;
     std::optional<OwnedImage> image;
+    Sampling sampling;
   };
 
   struct PendingFill {
@@ -40,18 +42,27 @@ class ShaderData {
     Extent extent;
   };
 
+  struct FieldSetting {
+    Field field;
+    const Setting* setting = nullptr;
+  };
+
   ShaderData(const Interface& interface, const ShaderRequest& request);
 
   Result<> gather();
+  Result<std::vector<FieldSetting>> take_settings();
+  std::vector<Field> reach_through_addresses(std::span<const Field> fields);
+  Result<> add_image_input(const Field& field, const Transfer& input);
   Result<> add_input(const Field& field, const Transfer& input);
-  Result<> add_setting(const Field& field, const Setting& setting, const Location& place);
+  Result<> add_setting(const Field& field, const Setting& setting);
   Result<> add_filling(const FieldForm& form, Filling filling, const Location& place);
   Result<> add_image_output(const Field& field, const Transfer& output);
   Result<> add_buffer_output(const Field& field, const Transfer& output);
   Result<Extent> output_extent(const FieldForm& form, const Transfer& output) const;
-  Result<Shape> implied_shape(const Field& field, bool needs_rows) const;
+  Result<Shape> implied_shape(const Field& field, size_t rank) const;
   void make_room(const FieldForm& form, const Extent& extent);
   Result<> allocate_and_fill();
+  void store_addresses();
 
   Storage& storage_of(const Field& field) { return storages_[field.slot->storage]; }
   const Storage& storage_of(const Field& field) const { return storages_[field.slot->storage]; }
@@ -62,6 +73,7 @@ class ShaderData {
   std::vector<PendingFill> fills_;
   std::vector<Shape> input_shapes_;  // of the images and runtime arrays that files fill
   std::vector<Output> outputs_;
+  std::vector<const Slot*> addressed_;  // those behind a device address that are given
 };
 
 }  // namespace lanewise::job

@@ -1,0 +1,165 @@
+#include "spirv/older_validator.h"
+
+#include <algorithm>
+
+#include <spirv-tools/libspirv.hpp>
+
+#include "base/error.h"
+#include "base/limits.h"
+#include "spirv/bits.h"
+#include "spirv/grammar.h"
+#include "spirv/newer.h"
+#include "spirv/operands.h"
+#include "spirv/replicated.h"
+
+namespace lanewise::spirv {
+namespace {
+
+using spv::Op;
+
+bool validator_assembles(const std::string& text) {
+  std::vector<uint32_t> words;
+  return spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6).Assemble(text, &words);
+}
+
+bool validator_is_older() {
+  static const bool is_older = !validator_assembles(R"(
+      OpCapability FloatControls2  OpCapability QuadControlKHR  OpCapability ReplicatedCompositesEXT
+      %1 = OpExtInstImport "NonSemantic.Any"  OpExecutionMode %2 MaximallyReconvergesKHR
+      %3 = OpExtInstWithForwardRefsKHR %4 %1 1)");
+  return is_older;
+}
+
+bool is_lowered(spv::Capability capability) {
+  return capability == newer::FloatControls2 || capability == newer::QuadControlKHR ||
+         capability == newer::ReplicatedCompositesEXT;
+}
+
+class InputWriter {
+ public:
+  explicit InputWriter(const Module& module) : module_(module) {}
+
+  Result<ValidatorInput> write() && {
+    const Header& header = module_.header();
+    input_.words = {spv::MagicNumber, header.version, header.generator, header.id_bound, header.schema};
+    Result<> written;
+    module_.for_each_instruction([&](const Instruction& instruction) {
+      current_ = &instruction;
+      if (written) written = validator_is_older() ? lower() : copy();
+    });
+    LW_TRY(written);
+    return std::move(input_);
+  }
+
+ private:
+  Result<> copy() {
+    if (current_->opcode() != Op::OpSource) return add(current_->opcode(), current_->operands());
+    // Languages are added all the time, and mean nothing to a validator.
+    return add(Op::OpSource, Operands{spv::SourceLanguage::Unknown}.add_all(current_->operands().subspan(1)));
+  }
+
+  Result<> lower() {
+    const Op opcode = current_->opcode();
+    if (opcode == Op::OpCapability && is_lowered(spv::Capability{current_->operand(0)})) return {};
+    if (opcode == Op::OpExtInstImport && is_debug_info_with_forward_references()) {
+      return add(opcode, Operands().add_string("NonSemantic.Unchecked"));
+    }
+    if (opcode == Op::OpExecutionMode || opcode == Op::OpExecutionModeId) return lower_mode();
+    if (opcode == Op::OpDecorate && spv::Decoration{current_->operand(1)} == spv::Decoration::FPFastMathMode &&
+        module_.has_capability(newer::FloatControls2)) {
+      return {};
+    }
+    if (opcode == newer::OpGroupNonUniformQuadAllKHR || opcode == newer::OpGroupNonUniformQuadAnyKHR) {
+      LW_TRY(require(newer::QuadControlKHR));
+      if (module_.at(current_->type()).opcode() != Op::OpTypeBool) return fault("must give one boolean");
+      return add(Op::OpLogicalNot, current_->operands());
+    }
+    if (opcode == newer::OpExtInstWithForwardRefsKHR) {
+      if (!imported_set(module_, current_->id_operand(0)).starts_with("NonSemantic.")) {
+        return fault("must be of a non-semantic set");
+      }
+      return add(Op::OpExtInst, current_->operands().first(2));
+    }
+    if (const std::optional<Op> spelled = spelled_out_opcode(opcode)) return lower_replicated(*spelled);
+    return copy();
+  }
+
+  Result<> lower_mode() {
+    const spv::ExecutionMode mode{current_->operand(1)};
+    if (mode == newer::MaximallyReconvergesKHR) return {};
+    if (mode == newer::QuadDerivativesKHR || mode == newer::RequireFullQuadsKHR) return require(newer::QuadControlKHR);
+    if (mode != newer::FPFastMathDefault) return copy();
+
+    const Instruction& mask = module_.at(current_->id_operand(3));
+    if (module_.at(current_->id_operand(2)).opcode() != Op::OpTypeFloat ||
+        (mask.opcode() != Op::OpConstant && mask.opcode() != Op::OpConstantNull)) {
+      return fault("must give FPFastMathDefault a float type and a constant");
+    }
+    return require(newer::FloatControls2);
+  }
+
+  Result<> lower_replicated(Op spelled) {
+    LW_TRY(require(newer::ReplicatedCompositesEXT));
+    const Instruction& type = module_.at(current_->type());
+    // The validator does not count the elements of an array whose length can be specialised.
+    const uint64_t length =
+        type.opcode() == Op::OpTypeArray ? module_.scalar_constant_bits(type.id_operand(1)).value_or(1) : 0;
+    const uint64_t count = LW_TRY(replicated_count(module_, *current_, length));
+    if (input_.words.size() + count > limits::source_bytes / sizeof(uint32_t)) {
+      return unsupported(module_.location_of(*current_), "spelled out, the module is larger than the limit of {} MiB",
+                         limits::source_bytes >> 20);
+    }
+    return add(spelled, std::vector<uint32_t>(count, current_->operand(0)));
+  }
+
+  // The validator looks into the operands of this set, and a forward reference loses them.
+  bool is_debug_info_with_forward_references() const {
+    const auto is_relaxing = [](const Instruction& extension) {
+      return extension.string_operand(0) == "SPV_KHR_relaxed_extended_instruction";
+    };
+    return current_->string_operand(0).starts_with("NonSemantic.Shader.DebugInfo") &&
+           std::ranges::any_of(module_.section(Section::extensions), is_relaxing);
+  }
+
+  Result<> add(Op opcode, std::span<const uint32_t> operands) {
+    std::vector<uint32_t>& words = input_.words;
+    const size_t first = words.size();
+    words.push_back(static_cast<uint32_t>(opcode));
+    if (current_->type() != Id::none) words.push_back(number_of(current_->type()));
+    if (current_->result() != Id::none) words.push_back(number_of(current_->result()));
+    words.insert(words.end(), operands.begin(), operands.end());
+    words[first] |= static_cast<uint32_t>(words.size() - first) << spv::WordCountShift;
+    input_.instructions.push_back(current_);
+    return {};
+  }
+
+  Result<> require(spv::Capability capability) const {
+    if (module_.has_capability(capability)) return {};
+    return fault(
+        fmt::format("needs the capability {}", enumerant_name("Capability", static_cast<uint32_t>(capability))));
+  }
+
+  Error fault(std::string_view what) const {
+    return error(module_.location_of(*current_), "invalid SPIR-V: {} {}", opcode_name(current_->opcode()), what);
+  }
+
+  const Module& module_;
+  const Instruction* current_ = nullptr;
+  ValidatorInput input_;
+};
+
+}  // namespace
+
+Result<ValidatorInput> input_for_validator(const Module& module) { return InputWriter(module).write(); }
+
+Result<> check_validator_knows_capabilities(const Module& module) {
+  for (const Instruction& capability : module.section(Section::capabilities)) {
+    const std::string_view name = enumerant_name("Capability", capability.operand(0));
+    if (is_lowered(spv::Capability{capability.operand(0)})) continue;
+    if (validator_assembles(fmt::format("OpCapability {}", name))) continue;
+    return unsupported(module.location_of(capability), "the capability {} is not supported", name);
+  }
+  return {};
+}
+
+}  // namespace lanewise::spirv
