@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <functional>
 
 #include "base/limits.h"
 
@@ -57,6 +58,29 @@ uint64_t bytes_spanned(const ImageLevel& level, const Format& format) {
          uint64_t{level.width} * format.bytes;
 }
 
+// In rising order after an empty one. Buffers that overlap are joined. What is too long for a slot becomes several that
+// overlap by half, so that an access lies whole in the last that starts before it.
+std::vector<Buffer> address_ranges(std::vector<Buffer> buffers) {
+  std::ranges::sort(buffers, {}, [](Buffer buffer) { return buffer.data(); });
+  std::vector<Buffer> joined;
+  for (const Buffer buffer : buffers) {
+    if (buffer.empty()) continue;
+    if (joined.empty() || !std::less()(buffer.data(), joined.back().data() + joined.back().size())) {
+      joined.push_back(buffer);
+    } else if (const size_t size = buffer.data() + buffer.size() - joined.back().data(); size > joined.back().size()) {
+      joined.back() = {joined.back().data(), size};
+    }
+  }
+  std::vector<Buffer> ranges(1);
+  for (Buffer rest : joined) {
+    for (; rest.size() > slot_maximum_bytes; rest = rest.subspan(slot_maximum_bytes / 2)) {
+      ranges.push_back(rest.first(slot_maximum_bytes));
+    }
+    ranges.push_back(rest);
+  }
+  return ranges;
+}
+
 }  // namespace
 
 Variant default_variant(const spirv::Module& module, const spirv::EntryPoint& entry) {
@@ -77,6 +101,10 @@ Variant variant_for(const spirv::Module& /*module*/, const spirv::EntryPoint& en
     for (const Descriptor& descriptor : descriptors_of(resource, bindings)) {
       Variant::Element& element = elements.emplace_back();
       if (visible_levels(resource.kind) != 0) element.format = descriptor.image->format;
+      if (visible_levels(resource.kind) > 1) {
+        element.swizzles = descriptor.image->swizzles;
+        element.has_mips = descriptor.image->level_count > 1;
+      }
       if (has_sampler(resource.kind)) element.sampler = *descriptor.sampler;
     }
   }
@@ -121,7 +149,10 @@ void SlotTable::set_parameter(uint32_t offset, const T& value) {
 SlotTable::SlotTable(const spirv::Module& module, const spirv::EntryPoint& entry, const Bindings& bindings,
                      const std::array<uint32_t, 3>& groups) {
   const SlotPlan plan(entry, bindings);
-  const size_t push_start = (plan.parameter_bytes + 15) / 16 * size_t{16};
+  const bool has_addresses = module.has_capability(spv::Capability::PhysicalStorageBufferAddresses);
+  const std::vector<Buffer> ranges = address_ranges(has_addresses ? bindings.addressable : std::vector<Buffer>());
+  const size_t table_end = plan.address_table() + address_ranges_offset + ranges.size() * sizeof(AddressRange);
+  const size_t push_start = (table_end + 15) / 16 * 16;
   const size_t push_bytes = push_constant_bytes(module, entry);
   owned_.resize(push_start + push_bytes + slot_minimum_bytes);
   slots_.assign(plan.slot_count, empty_slot.data());
@@ -145,6 +176,7 @@ SlotTable::SlotTable(const spirv::Module& module, const spirv::EntryPoint& entry
       set_slot(place.first + element, memory, resource.writable);
     }
   }
+  set_address_table(plan.address_table(), ranges);
 }
 
 SlotTable::~SlotTable() {
@@ -157,17 +189,30 @@ void SlotTable::set_slot(uint32_t slot, Buffer memory, bool writable) {
   if (memory.empty()) return;
   const uint32_t size = std::min<size_t>(memory.size(), slot_maximum_bytes);
   set_parameter(slot_sizes_offset + slot * sizeof(uint32_t), size);
-  slots_[slot] = memory.data();
+  slots_[slot] = readable_start(memory, writable);
+}
 
+void SlotTable::set_address_table(uint32_t table, std::span<const Buffer> ranges) {
+  set_parameter(table, uint64_t{ranges.size()});
+  for (size_t index = 0; index < ranges.size(); ++index) {
+    const Buffer range = ranges[index];
+    set_parameter(table + address_ranges_offset + index * sizeof(AddressRange),
+                  AddressRange{reinterpret_cast<uintptr_t>(range.data()), static_cast<uint32_t>(range.size())});
+    slots_.push_back(range.empty() ? empty_slot.data() : readable_start(range, true));
+  }
+}
+
+std::byte* SlotTable::readable_start(Buffer memory, bool writable) {
+  const size_t size = memory.size();
   const size_t left_in_page = smallest_page - reinterpret_cast<uintptr_t>(memory.data()) % smallest_page;
-  if (size > left_in_page || left_in_page >= slot_minimum_bytes) return;
+  if (size > left_in_page || left_in_page >= slot_minimum_bytes) return memory.data();
   auto stand_in =
       std::ranges::find(stand_ins_, memory.data(), [](const StandIn& each) { return each.original.data(); });
   if (stand_in == stand_ins_.end()) stand_in = stand_ins_.emplace_after(stand_ins_.before_begin());
   if (size > stand_in->original.size()) stand_in->original = memory;
   stand_in->writable |= writable;
   std::ranges::copy(memory, stand_in->bytes.data());
-  slots_[slot] = stand_in->bytes.data();
+  return stand_in->bytes.data();
 }
 
 // A level that 32-bit offsets cannot reach stays empty.

@@ -13,6 +13,8 @@ namespace lanewise::cpu {
 struct Variant {
   struct Element {
     Format format;
+    Swizzles swizzles = identity_swizzles;
+    bool has_mips = false;
     Sampler sampler;
 
     auto operator<=>(const Element&) const = default;
@@ -59,9 +61,12 @@ struct SlotPlan {
   SlotPlan(const spirv::EntryPoint& entry, const Variant& variant);
   SlotPlan(const spirv::EntryPoint& entry, const Bindings& bindings);
 
+  // Where it starts among the parameters. The slots of its ranges come after all those counted here.
+  uint32_t address_table() const { return (parameter_bytes + 7) / 8 * 8; }
+
   std::vector<ResourceSlots> resources;  // as in the entry point
   uint32_t slot_count = push_constant_slot + 1;
-  uint32_t parameter_bytes = 0;
+  uint32_t parameter_bytes = 0;  // without the address table
 
  private:
   void lay_out(const spirv::EntryPoint& entry);
@@ -86,6 +91,8 @@ class SlotTable {
   };
 
   void set_slot(uint32_t slot, Buffer memory, bool writable);
+  std::byte* readable_start(Buffer memory, bool writable);
+  void set_address_table(uint32_t table, std::span<const Buffer> ranges);
   Buffer describe_image(const Image& image, uint32_t level_count, uint32_t record);
   template <typename T>
   void set_parameter(uint32_t offset, const T& value);

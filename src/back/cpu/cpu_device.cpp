@@ -4,6 +4,7 @@
 #include <bit>
 #include <mutex>
 
+#include "back/cpu/host.h"
 #include "back/cpu/jit/compile.h"
 #include "back/cpu/jit/loader.h"
 #include "back/cpu/lower/lower.h"
@@ -81,7 +82,8 @@ class CpuKernel : public Kernel {
     DispatchControl unwatched;
     DispatchControl& control = dispatch.control != nullptr ? *dispatch.control : unwatched;
     const SlotTable slots(module(), entry_point(), bindings, dispatch.groups);
-    Arguments arguments = {slots.slots(), &control.stop_requested, dispatch.groups};
+    HostServices services(module(), dispatch);
+    Arguments arguments = {slots.slots(), &control.stop_requested, dispatch.groups, services.host()};
     arguments.tiles[0] = (uint64_t{dispatch.groups[0]} + code.joined_groups - 1) / code.joined_groups;
     uint64_t tiles = uint64_t{arguments.tiles[0]} * arguments.tiles[1];
     if (__builtin_mul_overflow(tiles, arguments.tiles[2], &tiles)) {

@@ -2,6 +2,7 @@
 
 #include <llvm/IR/IntrinsicsX86.h>
 
+#include "back/cpu/codegen/calls.h"
 #include "base/error.h"
 
 namespace lanewise::cpu::codegen {
@@ -77,6 +78,7 @@ class Arithmetic {
       case Op::ftou: return ir_.CreateFreeze(ir_.CreateFPToUI(a_, result_type()));
       case Op::half_to_float: return half_to_float();
       case Op::float_to_half: return float_to_half();
+      case Op::find_buffer: return emit_find_buffer(frame_, node_, a_);
       default: LW_UNREACHABLE();
     }
   }

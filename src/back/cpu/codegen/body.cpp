@@ -3,6 +3,7 @@
 #include <llvm/IR/Module.h>
 
 #include "back/cpu/codegen/accesses.h"
+#include "back/cpu/codegen/calls.h"
 #include "back/cpu/codegen/cross_lane.h"
 #include "back/cpu/opt/passes.h"
 #include "back/cpu/opt/trip_count.h"
@@ -79,6 +80,8 @@ void BodyEmitter::emit_node(const Node& node) {
     case Op::fence:
       if (node.immediate != 0) frame_.ir.CreateFence(llvm::AtomicOrdering::AcquireRelease);
       return;
+    case Op::print: return emit_print(frame_, values_, node);
+    case Op::clock: return values_.define(&node, {emit_clock(frame_)});
     case Op::save: return values_.write(saved(node), node.operands[0]);
     case Op::restore: return values_.read(&node, saved(node));
     case Op::block:

@@ -105,6 +105,7 @@ Node* Builder::copy(const Node& model, Nodes operands) {
 
 Node* Builder::add(Node node) {
   LW_ASSERT(reachable_);
+  if (node.op == Op::shuffle && node.operands[0]->invariant) return node.operands[0];
   node.range = range_of(node);
   if (effect_of(node.op) != Effect::pure) {
     if (node.op == Op::fence || node.op == Op::barrier) forget_memory(node);

@@ -63,6 +63,7 @@ enum class Effect : uint8_t {
   X(fconvert, pure, 1) X(stof, pure, 1) X(utof, pure, 2)                                                            \
   X(ftos, pure, 1) X(ftou, pure, 2) /* some number, when out of range */                                            \
   X(half_to_float, pure, 1) X(float_to_half, pure, 1)                                                               \
+  X(find_buffer, pure, 20) /* the last range to start at or before an address; the immediate places their table */  \
   X(active, cross_lane, 0)  /* true in the lanes that are running, and false in the others */                       \
   X(ballot, cross_lane, 2)  /* a bit for each active lane where the operand is true */                              \
   X(shuffle, cross_lane, 4) /* (value, lane): from any lane, active or not, modulo the width */                     \
@@ -70,6 +71,8 @@ enum class Effect : uint8_t {
   X(load, reads, 2) X(store, writes, 2) X(atomic, writes, 20)                                                       \
   X(fence, writes, 0)   /* no access crosses it; with immediate 1, also as other threads see them */                \
   X(barrier, writes, 0) /* for the workgroup */                                                                     \
+  X(print, writes, 20)  /* i64s, for the message that the immediate names */                                        \
+  X(clock, reads, 20)   /* one reading for the batch */                                                             \
   X(save, writes, 1) X(restore, reads, 1) /* the immediate numbers a Saved; all lanes, active or not */             \
   X(block, control, 0) X(branch, control, 2) X(loop, control, 2) X(exit, control, 0)                                \
   X(batches, control, 2) /* runs its body for each batch of the tile */

@@ -63,7 +63,7 @@ uint32_t pointer_stride(const Operation& op) {
   Context& context = op.context;
   const auto decorated = context.module.decoration(context.type_of(op.id(0)), spv::Decoration::ArrayStride);
   const Pointer pointer = pointer_of(context, op.id(0));
-  const bool is_tight = !pointer.slot && context.shared_packing == spirv::Packing::tight;
+  const bool is_tight = !pointer.slot && !pointer.base && context.shared_packing == spirv::Packing::tight;
   if (decorated && !is_tight) return decorated->front();
   const uint32_t alignment = pointer.layout.alignment();
   return (pointer.layout.size() + alignment - 1) / alignment * alignment;

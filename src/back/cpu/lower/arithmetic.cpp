@@ -3,6 +3,7 @@
 
 #include "back/cpu/lower/maths.h"
 #include "back/cpu/lower/operation.h"
+#include "back/cpu/lower/rounding.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -72,6 +73,10 @@ bool reduce(const Operation& op, Op combine) {
   return op.give(result);
 }
 
+bool each_rounded(const Operation& op, Op arithmetic) {
+  return op.each([&](Value a, Value b) { return apply_rounded(arithmetic, a, b, op.mode.rounding); });
+}
+
 bool lower_integer(const Operation& op) {
   switch (op.opcode()) {
     case OpSNegate: return op.each([](Value a) { return -a; });
@@ -117,12 +122,12 @@ bool lower_bitwise(const Operation& op) {
 bool lower_float(const Operation& op) {
   switch (op.opcode()) {
     case OpFNegate: return op.each(Op::fneg);
-    case OpFAdd: return op.each(Op::fadd);
-    case OpFSub: return op.each(Op::fsub);
+    case OpFAdd: return each_rounded(op, Op::fadd);
+    case OpFSub: return each_rounded(op, Op::fsub);
     case OpFMul:
     case OpVectorTimesScalar:
-    case OpMatrixTimesScalar: return op.each(Op::fmul);
-    case OpFDiv: return op.each(Op::fdiv);
+    case OpMatrixTimesScalar: return each_rounded(op, Op::fmul);
+    case OpFDiv: return each_rounded(op, Op::fdiv);
     case OpFRem: return op.each([](Value a, Value b) { return float_remainder(a, b, Op::trunc); });
     case OpFMod: return op.each([](Value a, Value b) { return float_remainder(a, b, Op::floor); });
     case OpIsNan: return op.each(lane::is_nan);

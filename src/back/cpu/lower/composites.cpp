@@ -53,6 +53,11 @@ bool construct(const Operation& op) {
 
 bool extract(const Operation& op) {
   const Operand& composite = op.context.operand(op.id(0));
+  if (composite.handle) {
+    const size_t resource = composite.handle->resource;
+    const uint32_t index = std::min(op.literal(1), op.context.slots.resources[resource].count);
+    return op.give(Operand{.handle = Handle{resource, op.context.u32(index)}});
+  }
   if (composite.pointer) {
     const Pointer part = part_at(op, *composite.pointer, 1);
     return op.give(is_large(part.layout) ? Operand{.pointer = part} : read(op.context, part));
@@ -118,9 +123,9 @@ bool lower_composite(const Operation& op) {
     case OpCompositeConstruct: return construct(op);
     case OpCompositeExtract: return extract(op);
     case OpCompositeInsert: return insert(op);
-    case OpVectorShuffle: return op.give(shuffle(op));
-    case OpVectorExtractDynamic: return op.give(extract_dynamic(op.scalars(0), op.scalar(1)));
-    case OpVectorInsertDynamic: return op.give(insert_dynamic(op.scalars(0), op.scalar(1), op.scalar(2)));
+    case OpVectorShuffle: return op.give_bits(shuffle(op));
+    case OpVectorExtractDynamic: return op.give_bits({extract_dynamic(op.scalars(0), op.scalar(1))});
+    case OpVectorInsertDynamic: return op.give_bits(insert_dynamic(op.scalars(0), op.scalar(1), op.scalar(2)));
     case OpSelect: return choose(op);
     case OpCopyObject:
     case OpCopyLogical:

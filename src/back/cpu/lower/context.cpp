@@ -19,11 +19,12 @@ Context::Context(const spirv::Module& source, const spirv::EntryPoint& entry_poi
       subgroup_size(subgroup_lanes),
       variant(bound),
       machine(target),
-      slots(entry_point, bound) {}
+      slots(entry_point, bound),
+      float_controls(source, entry_point.function) {}
 
-Value Context::parameter(Value offset) {
-  return value(build.load(Type::i32,
-                          {.region = RegionId::uniforms, .offset = offset.node(), .slot = build.u32(parameter_slot)}));
+Value Context::parameter(Value offset, Type type) {
+  return value(
+      build.load(type, {.region = RegionId::uniforms, .offset = offset.node(), .slot = build.u32(parameter_slot)}));
 }
 
 const Layout& Context::layout(Id type, spirv::Packing packing) {

@@ -8,6 +8,7 @@
 
 #include "back/cpu/arguments.h"
 #include "back/cpu/lane/value.h"
+#include "back/cpu/lower/float_controls.h"
 #include "back/cpu/machine.h"
 #include "base/error.h"
 
@@ -39,6 +40,8 @@ struct Pointer {
   std::optional<Value> slot;
   // The bytes in the region, where an access must be checked against them.
   std::optional<Value> size;
+  // A device address, in place of those two.
+  std::optional<Value> base;
   std::vector<Step> steps;
   uint64_t displacement = 0;
   bool is_volatile = false;
@@ -58,6 +61,8 @@ struct Operand {
   std::optional<Pointer> pointer;
   // An image, a sampler, or a pointer to descriptors.
   std::optional<Handle> handle;
+  // Of a sampled image that was put together from two descriptors.
+  std::optional<Handle> sampler;
 };
 
 // Whether a value is held in memory rather than as scalars.
@@ -77,6 +82,7 @@ class Context {
   const Variant& variant;
   const Machine& machine;
   const SlotPlan slots;
+  const FloatControls float_controls;
 
   lane::Kernel kernel;
   lane::Builder build{kernel};
@@ -94,8 +100,8 @@ class Context {
   Value constant(Type type, uint64_t bits) { return value(build.constant(type, bits)); }
   Value u32(uint32_t bits) { return constant(Type::i32, bits); }
   Value boolean(bool truth) { return value(build.boolean(truth)); }
-  // The word of the dispatch's parameters at a byte offset.
-  Value parameter(Value offset);
+  // What the dispatch's parameters hold at a byte offset.
+  Value parameter(Value offset, Type type = Type::i32);
 
   const Layout& layout(Id type, spirv::Packing packing = spirv::Packing::tight);
   Id type_of(Id id) const { return module.at(id).type(); }

@@ -11,6 +11,7 @@
 #include "back/cpu/lower/memory.h"
 #include "back/cpu/lower/operation.h"
 #include "base/limits.h"
+#include "spirv/newer.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -109,7 +110,7 @@ class Inliner {
 
   void assign_phis(const Block& from, Id to) {
     for (const Instruction& phi : blocks_.at(to)->instructions()) {
-      if (phi.opcode() == OpLine || phi.opcode() == OpNoLine || phi.opcode() == OpExtInst) continue;
+      if (phi.opcode() == OpLine || phi.opcode() == OpNoLine || spirv::is_extended_instruction(phi.opcode())) continue;
       if (phi.opcode() != OpPhi) break;
       for (size_t at = 0; at < phi.operand_count(); at += 2) {
         if (phi.id_operand(at + 1) == from.id()) write(context_, phi_variable(phi), phi.id_operand(at));

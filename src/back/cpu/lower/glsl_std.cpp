@@ -7,6 +7,7 @@
 #include "back/cpu/lower/memory.h"
 #include "back/cpu/lower/operation.h"
 #include "back/cpu/lower/pointer.h"
+#include "back/cpu/lower/rounding.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -89,7 +90,8 @@ bool lower_common(const Operation& op, uint32_t number) {
     case GLSLstd450FMix: return op.each([](Value x, Value y, Value a) { return x * (1 - a) + y * a; });
     case GLSLstd450Step: return op.each([](Value edge, Value x) { return select(x < edge, x.number(0), 1); });
     case GLSLstd450SmoothStep: return op.each(smooth_step);
-    case GLSLstd450Fma: return op.each(lane::fma);
+    case GLSLstd450Fma:
+      return op.each([&](Value a, Value b, Value c) { return fma_rounded(a, b, c, op.mode.rounding); });
     case GLSLstd450Modf:
     case GLSLstd450ModfStruct: op.context.build.allow_fusing(false); return give_two_parts(op, fraction_and_whole);
     case GLSLstd450Frexp:
@@ -127,8 +129,12 @@ bool lower_elementary(const Operation& op, uint32_t number) {
     case GLSLstd450Log: return op.each(maths::log);
     case GLSLstd450Exp2: return op.each(maths::exp2);
     case GLSLstd450Log2: return op.each(maths::log2);
-    case GLSLstd450Sqrt: return op.each(Op::sqrt);
-    case GLSLstd450InverseSqrt: return op.each(Op::rsqrt);
+    case GLSLstd450Sqrt: return op.each([&](Value x) { return sqrt_rounded(x, op.mode.rounding); });
+    case GLSLstd450InverseSqrt:
+      // The CPU's estimate takes a denormal for zero.
+      if (op.mode.denormals != Denormals::preserved || op.result_type() != Type::f32) return op.each(Op::rsqrt);
+      return op.each(
+          [](Value x) { return x.convert(Op::fconvert, Type::f64).apply(Op::rsqrt).convert(Op::fconvert, Type::f32); });
     default: return false;
   }
 }

@@ -1,191 +1,211 @@
-// Images and texel buffers, a texel at a time. A texel outside its image reads as zero bits, and ignores writes.
+// The instructions for images and texel buffers. A texel outside its image reads as zero bits, and ignores writes.
 #include <algorithm>
+#include <bit>
 
+#include "back/cpu/lower/memory.h"
 #include "back/cpu/lower/operation.h"
 #include "back/cpu/lower/pointer.h"
+#include "back/cpu/lower/sampling.h"
 #include "back/cpu/lower/texel.h"
-#include "back/cpu/lower/variables.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
 
-using spv::Dim;
-using Mask = spv::ImageOperandsMask;
+using ImageMask = spv::ImageOperandsMask;
 
-constexpr uint32_t cube_faces = 6;
-
-constexpr uint32_t bits_of(std::initializer_list<Mask> masks) {
+constexpr uint32_t bits_of(std::initializer_list<ImageMask> masks) {
   uint32_t bits = 0;
-  for (const Mask mask : masks) bits |= static_cast<uint32_t>(mask);
+  for (const ImageMask mask : masks) bits |= static_cast<uint32_t>(mask);
   return bits;
 }
 
-// A LevelRecord, as the code reads it.
-struct Level {
-  Value offset;
-  std::array<Value, 3> extent;
-  Value row_pitch;
-  Value slice_pitch;
-};
-
-// The image that an id names, or points to.
-class BoundImage {
+// The optional operands of an instruction, which follow their mask in the order of its bits.
+class ImageOperands {
  public:
-  BoundImage(Context& context, const Handle& handle)
-      : context_(context), handle_(handle), type_(image_type(context, handle)) {}
-
-  // The axes of a level that coordinates and sizes count along. Layers lie along the last.
-  std::vector<size_t> axes() const {
-    const bool has_layers = type_.operand(3) != 0;
-    if (dimension() == Dim::Dim1D || dimension() == Dim::Buffer) return has_layers ? Axes{0, 2} : Axes{0};
-    return has_layers || dimension() == Dim::Dim3D || dimension() == Dim::Cube ? Axes{0, 1, 2} : Axes{0, 1};
-  }
-
-  bool is_multisampled() const { return type_.operand(4) != 0; }
-  Value level_count() const { return context_.parameter(record()); }
-
-  Values size(Value lod) const {
-    const Level level = level_at(lod);
-    Values sizes;
-    for (const size_t axis : axes()) sizes.push_back(level.extent[axis]);
-    if (dimension() == Dim::Cube) sizes.back() = sizes.back() / cube_faces;
-    return sizes;
-  }
-
-  lane::Address texel_address(const Values& coordinates, Value lod, Value texel_bytes) const {
-    const Level level = level_at(lod);
-    const std::array pitches = {texel_bytes, level.row_pitch, level.slice_pitch};
-    std::array position = {context_.u32(0), context_.u32(0), context_.u32(0)};
-    auto coordinate = coordinates.begin();
-    for (const size_t axis : axes()) position[axis] = index_word(*coordinate++);
-
-    Value offset = level.offset;
-    Value valid = context_.boolean(true);
-    for (size_t axis = position.size(); axis-- > 0;) {
-      offset = offset + position[axis] * pitches[axis];
-      valid = valid & (position[axis] < level.extent[axis]);
+  ImageOperands(const Operation& op, size_t mask_at)
+      : op_(op), first_(mask_at + 1), mask_(mask_at < op.operand_count() ? op.literal(mask_at) : 0) {
+    constexpr uint32_t known = (with_ids | without_ids) & ~bits_of({ImageMask::Bias, ImageMask::Sample});
+    if (const uint32_t others = mask_ & ~known; others != 0) {
+      op.context.refuse_feature(fmt::format("the image operand {}", enumerant_text("ImageOperands", others & -others)));
+      mask_ = 0;
     }
-    return {.region = RegionId::buffers,
-            .offset = offset.node(),
-            .valid = valid.node(),
-            .slot = slot_of(context_, handle_).node(),
-            .is_volatile = is_coherent(context_, handle_)};
   }
 
-  // Calls visit(format, has_it) for each format that the image may have.
-  template <typename Visit>
-  void for_each_format(const Visit& visit) const {
-    const std::vector<Variant::Element>& elements = context_.variant.resources[handle_.resource];
-    const auto has_first_format = [&](const Variant::Element& each) { return each.format == elements.front().format; };
-    if (std::ranges::all_of(elements, has_first_format)) return visit(elements.front().format, context_.boolean(true));
+  // Where its id is, among the instruction's operands.
+  std::optional<size_t> find(ImageMask which) const {
+    if ((mask_ & bits_of({which})) == 0) return std::nullopt;
+    const uint32_t earlier = mask_ & with_ids & (bits_of({which}) - 1);
+    return first_ + std::popcount(earlier) + std::popcount(earlier & bits_of({ImageMask::Grad}));
+  }
 
-    std::map<Format, Value> users;
-    for (size_t index = 0; index < elements.size(); ++index) {
-      Value& has_it = users.try_emplace(elements[index].format, context_.boolean(false)).first->second;
-      has_it = has_it | equal(handle_.index, index);
+  Values offsets() const {
+    for (const auto which : {ImageMask::ConstOffset, ImageMask::Offset, ImageMask::ConstOffsets, ImageMask::Offsets}) {
+      const std::optional<size_t> at = find(which);
+      if (!at) continue;
+      Values values = op_.scalars(*at);
+      for (Value& value : values) value = value.resize(Type::i32, true);
+      return values;
     }
-    for (const auto& [format, has_it] : users) visit(format, has_it);
+    return {};
+  }
+
+  bool is_volatile() const {
+    return (mask_ & bits_of({ImageMask::MakeTexelAvailable, ImageMask::MakeTexelVisible, ImageMask::VolatileTexel})) !=
+           0;
   }
 
  private:
-  using Axes = std::vector<size_t>;
+  static constexpr uint32_t with_ids =
+      bits_of({ImageMask::Bias, ImageMask::Lod, ImageMask::Grad, ImageMask::ConstOffset, ImageMask::Offset,
+               ImageMask::ConstOffsets, ImageMask::Sample, ImageMask::MinLod, ImageMask::MakeTexelAvailable,
+               ImageMask::MakeTexelVisible, ImageMask::Offsets});
+  static constexpr uint32_t without_ids =
+      bits_of({ImageMask::NonPrivateTexel, ImageMask::VolatileTexel, ImageMask::SignExtend, ImageMask::ZeroExtend,
+               ImageMask::Nontemporal});
 
-  static const Instruction& image_type(const Context& context, const Handle& handle) {
-    const Instruction& type = context.module.at(context.entry.resources[handle.resource].type);
-    return type.opcode() == OpTypeSampledImage ? context.module.at(type.id_operand(0)) : type;
-  }
-
-  Dim dimension() const { return Dim{type_.operand(1)}; }
-
-  const ResourceSlots& slots() const { return context_.slots.resources[handle_.resource]; }
-  Value record() const { return handle_.index * slots().record_bytes + slots().first_record; }
-
-  // A level that the image lacks has no texels.
-  Level level_at(Value lod) const {
-    const uint32_t last = (slots().record_bytes - image_levels_offset) / sizeof(LevelRecord) - 1;
-    const Value start = record() + image_levels_offset + min(lod, last) * sizeof(LevelRecord);
-    const auto word = [&](size_t offset) { return context_.parameter(start + offset); };
-    constexpr size_t extent = offsetof(LevelRecord, extent);
-    return {word(offsetof(LevelRecord, offset)),
-            {select(lod <= last, word(extent), 0), word(extent + 4), word(extent + 8)},
-            word(offsetof(LevelRecord, row_pitch)),
-            word(offsetof(LevelRecord, slice_pitch))};
-  }
-
-  Context& context_;
-  Handle handle_;
-  const Instruction& type_;
+  const Operation& op_;
+  size_t first_;
+  uint32_t mask_;
 };
 
-struct ImageOperands {
-  Value lod;
-  bool is_volatile = false;
-};
-
-ImageOperands image_operands(const Operation& op) {
-  constexpr uint32_t lod = bits_of({Mask::Lod});
-  constexpr uint32_t shared_with_others =
-      bits_of({Mask::MakeTexelAvailable, Mask::MakeTexelVisible, Mask::VolatileTexel});
-  constexpr uint32_t harmless = bits_of({Mask::NonPrivateTexel, Mask::SignExtend, Mask::ZeroExtend, Mask::Nontemporal});
-  const size_t at = op.opcode() == OpImageWrite ? 3 : 2;
-  const uint32_t mask = at < op.operand_count() ? op.literal(at) : 0;
-  if (const uint32_t others = mask & ~(lod | shared_with_others | harmless); others != 0) {
-    op.context.refuse_feature(fmt::format("the image operand {}", enumerant_text("ImageOperands", others & -others)));
-    return {op.context.u32(0)};
+lane::Address address_for(const Operation& op, const BoundImage& image, const Format& format) {
+  const ImageOperands operands(op, op.opcode() == OpImageWrite ? 3 : 2);
+  const std::optional<size_t> lod = operands.find(ImageMask::Lod);
+  TexelPosition position = image.position_of(op.scalars(1));
+  const Values offsets = operands.offsets();
+  for (size_t axis = 0; axis < std::min(offsets.size(), image.dimension_count()); ++axis) {
+    position[axis] = position[axis] + offsets[axis];
   }
-  return {(mask & lod) != 0 ? index_word(op.scalar(at + 1)) : op.context.u32(0), (mask & shared_with_others) != 0};
-}
-
-lane::Address address_for(const Operation& op, const BoundImage& image, const Format& format, Value has_format) {
-  const ImageOperands operands = image_operands(op);
-  lane::Address address = image.texel_address(op.scalars(1), operands.lod, op.context.u32(format.bytes));
-  address.valid = (op.context.value(address.valid) & has_format).node();
-  address.is_volatile |= operands.is_volatile;
+  const MipLevel level = image.level_at(lod ? index_word(op.scalar(*lod)) : op.context.u32(0));
+  lane::Address address = image.texel_address(level, position, format.bytes);
+  address.is_volatile |= operands.is_volatile();
   return address;
 }
 
-void read_texel(const Operation& op, const BoundImage& image) {
+// `make` gives four channels of a type, for one of the things that the descriptors may be.
+void give_texel(const Operation& op, const std::vector<Alternative>& alternatives,
+                const std::function<Values(const Variant::Element&, Type)>& make) {
   const spirv::ScalarType result = op.result_scalar_type();
   const bool is_real = result.kind == spirv::ScalarKind::floating_point;
   const Type type = is_real ? Type::f32 : lane::integer_type(std::max<uint32_t>(result.bits, 32));
-  Values texel(op.result_layout().element_count(), op.context.constant(type, 0));
-  image.for_each_format([&](const Format& format, Value has_it) {
-    const Values read = load_texel(op.context, address_for(op, image, format, has_it), format, type);
-    for (size_t index = 0; index < texel.size(); ++index) texel[index] = select(has_it, read[index], texel[index]);
-  });
-  if (!is_half(result)) {
-    for (Value& each : texel)
-      each = is_real ? each.convert(Op::fconvert, op.result_type()) : each.resize(op.result_type());
+  Values texel(4, op.context.constant(type, 0));
+  for (const Alternative& alternative : alternatives) {
+    op.context.check_size();
+    if (op.context.error()) break;
+    texel = replaced_if(alternative.applies, texel, [&] { return make(alternative.element, type); });
   }
-  op.give(std::move(texel));
+  texel.resize(op.result_layout().element_count());
+  for (Value& each : texel) {
+    if (!is_real) each = each.resize(op.result_type());
+    if (is_real)
+      each =
+          is_half(result) ? each.convert(Op::float_to_half, Type::i16) : each.convert(Op::fconvert, op.result_type());
+  }
+  op.give_bits(std::move(texel));
+}
+
+void read_texel(const Operation& op, const BoundImage& image) {
+  give_texel(op, alternatives_of(op.context, image.handle(), Telling::images_apart),
+             [&](const Variant::Element& bound, Type type) {
+               const lane::Address address = address_for(op, image, bound.format);
+               return swizzle(load_texel(op.context, address, aspect_for(bound.format, type), type), bound.swizzles);
+             });
 }
 
 void write_texel(const Operation& op, const BoundImage& image) {
-  Values texel = op.numbers(2);
-  const bool is_signed = op.scalar_type(2).kind == spirv::ScalarKind::signed_integer;
+  Values texel = op.scalars(2);
+  const spirv::ScalarType type = op.scalar_type(2);
   for (Value& each : texel) {
+    if (is_half(type)) each = each.convert(Op::half_to_float, Type::f32);
     if (is_float(each.type())) each = each.convert(Op::fconvert, Type::f32);
-    if (bit_width(each.type()) < 32) each = each.resize(Type::i32, is_signed);
+    if (bit_width(each.type()) < 32) each = each.resize(Type::i32, type.kind == spirv::ScalarKind::signed_integer);
   }
-  image.for_each_format([&](const Format& format, Value has_it) {
-    op.context.build.when(has_it.node(),
-                          [&] { store_texel(op.context, address_for(op, image, format, has_it), format, texel); });
-  });
+  for (const Alternative& alternative : alternatives_of(op.context, image.handle(), Telling::images_apart)) {
+    const Format& format = alternative.element.format;
+    op.context.build.when(alternative.applies.node(),
+                          [&] { store_texel(op.context, address_for(op, image, format), format, texel); });
+  }
 }
 
 void point_at_texel(const Operation& op, const BoundImage& image) {
   Context& context = op.context;
   const Layout& layout = context.layout(context.pointee_of(op.instruction.result()));
-  const lane::Address address = image.texel_address(op.scalars(1), context.u32(0), context.u32(layout.size()));
+  const lane::Address address =
+      image.texel_address(image.level_at(context.u32(0)), image.position_of(op.scalars(1)), layout.size());
   Value fits = context.boolean(false);
-  image.for_each_format([&](const Format& format, Value has_it) {
-    if (format.bytes == layout.size()) fits = fits | has_it;
-  });
+  for (const Alternative& alternative : alternatives_of(context, image.handle(), Telling::images_apart)) {
+    if (alternative.element.format.bytes == layout.size()) fits = fits | alternative.applies;
+  }
   op.give(Operand{.pointer = Pointer{.layout = layout,
                                      .region = address.region,
                                      .valid = context.value(address.valid) & fits,
                                      .slot = context.value(address.slot),
                                      .steps = {{context.value(address.offset), 1, UINT32_MAX}}}});
+}
+
+Values floats_of(const Operation& op, size_t index) {
+  Values values = op.numbers(index);
+  for (Value& value : values) value = value.convert(is_float(value.type()) ? Op::fconvert : Op::stof, Type::f32);
+  return values;
+}
+
+Lookup lookup_of(const Operation& op, const BoundImage& image) {
+  const spv::Op opcode = op.opcode();
+  const bool projects = opcode == OpImageSampleProjExplicitLod || opcode == OpImageSampleProjDrefExplicitLod;
+  const bool compares = opcode == OpImageSampleDrefExplicitLod || opcode == OpImageSampleProjDrefExplicitLod ||
+                        opcode == OpImageDrefGather;
+  const ImageOperands operands(op, compares || opcode == OpImageGather ? 3 : 2);
+  Lookup lookup = {
+      .coordinates = floats_of(op, 1), .offsets = operands.offsets(), .lod = op.context.constant(Type::f32, 0)};
+  if (compares) lookup.reference = floats_of(op, 2).front();
+  if (const auto at = operands.find(ImageMask::Lod)) lookup.lod = floats_of(op, *at).front();
+  if (const auto at = operands.find(ImageMask::MinLod)) lookup.min_lod = floats_of(op, *at).front();
+  if (const auto at = operands.find(ImageMask::Grad)) {
+    lookup.gradients = std::array{floats_of(op, *at), floats_of(op, *at + 1)};
+  }
+
+  // A layer or a divisor follows the coordinates.
+  const size_t count = image.dimension() == spv::Dim::Cube ? 3 : image.dimension_count();
+  lookup.coordinates.resize(count + 1, lookup.lod.number(0));
+  const Value last = lookup.coordinates.back();
+  lookup.coordinates.pop_back();
+  if (image.has_layers()) lookup.layer = last;
+  if (projects) {
+    for (Value& coordinate : lookup.coordinates) coordinate = coordinate / last;
+    if (compares) lookup.reference = *lookup.reference / last;
+  }
+  return lookup;
+}
+
+// Each pair of an image and a sampler that the first operand may be.
+std::vector<Alternative> sampled_alternatives(const Operation& op, const BoundImage& image) {
+  const std::optional<Handle>& sampler = op.context.operand(op.id(0)).sampler;
+  if (!sampler) return alternatives_of(op.context, image.handle(), Telling::samplers_too);
+  const std::vector<Alternative> samplers = alternatives_of(op.context, *sampler, Telling::samplers_too);
+  std::vector<Alternative> pairs;
+  for (Alternative viewed : alternatives_of(op.context, image.handle(), Telling::images_apart)) {
+    for (const Alternative& filtered : samplers) {
+      viewed.element.sampler = filtered.element.sampler;
+      pairs.push_back({viewed.element, viewed.applies & filtered.applies});
+    }
+  }
+  return pairs;
+}
+
+void lower_sample(const Operation& op, const BoundImage& image) {
+  const Lookup lookup = lookup_of(op, image);
+  give_texel(op, sampled_alternatives(op, image),
+             [&](const Variant::Element& bound, Type type) { return sample_image(image, bound, lookup, type); });
+}
+
+void lower_gather(const Operation& op, const BoundImage& image) {
+  if (image.dimension_count() != 2)
+    return op.context.refuse_feature("gathering from an image that is not 2D or a cube");
+  const Lookup lookup = lookup_of(op, image);
+  const uint32_t component = op.opcode() == OpImageGather ? op.constant(2) % 4 : 0;
+  give_texel(op, sampled_alternatives(op, image), [&](const Variant::Element& bound, Type type) {
+    return gather_texels(image, bound, lookup, type, component);
+  });
 }
 
 void query_size(const Operation& op, const BoundImage& image) {
@@ -199,16 +219,22 @@ void query_levels(const Operation& op, const BoundImage& image) {
   op.give(image.level_count().resize(op.result_type()));
 }
 
-bool with_image(const Operation& op, void (*lower)(const Operation&, const BoundImage&)) {
+bool with_image(const Operation& op, void (*action)(const Operation&, const BoundImage&)) {
   const std::optional<Handle>& handle = op.context.operand(op.id(0)).handle;
   if (!handle) {
     op.context.refuse_feature("an image that does not come straight from a descriptor");
   } else if (const BoundImage image(op.context, *handle); image.is_multisampled()) {
     op.context.refuse_feature("a multisampled image");
   } else {
-    lower(op, image);
+    action(op, image);
   }
   return true;
+}
+
+bool combine_with_sampler(const Operation& op) {
+  const Operand& sampler = op.context.operand(op.id(1));
+  if (!sampler.handle) op.context.refuse_feature("a sampler that does not come straight from a descriptor");
+  return op.give(Operand{.handle = op.context.operand(op.id(0)).handle, .sampler = sampler.handle});
 }
 
 }  // namespace
@@ -219,11 +245,17 @@ bool lower_image(const Operation& op) {
     case OpImageFetch: return with_image(op, read_texel);
     case OpImageWrite: return with_image(op, write_texel);
     case OpImageTexelPointer: return with_image(op, point_at_texel);
+    case OpImageSampleExplicitLod:
+    case OpImageSampleDrefExplicitLod:
+    case OpImageSampleProjExplicitLod:
+    case OpImageSampleProjDrefExplicitLod: return with_image(op, lower_sample);
+    case OpImageGather:
+    case OpImageDrefGather: return with_image(op, lower_gather);
     case OpImageQuerySize:
     case OpImageQuerySizeLod: return with_image(op, query_size);
     case OpImageQueryLevels: return with_image(op, query_levels);
-    case OpSampledImage:
-    case OpImage: return op.give(op.context.operand(op.id(0)));
+    case OpSampledImage: return combine_with_sampler(op);
+    case OpImage: return op.give(Operand{.handle = op.context.operand(op.id(0)).handle});
     default: return false;
   }
 }

@@ -2,6 +2,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "back/cpu/lower/operation.h"
+#include "back/cpu/lower/rounding.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -30,16 +31,19 @@ Matrix matrix_operand(const Operation& op, size_t index) {
 Matrix as_row(Values vector) { return {std::move(vector), 1}; }
 Matrix as_column(const Values& vector) { return {vector, vector.size()}; }
 
-Values product(const Matrix& a, const Matrix& b) {
+Values product(const Matrix& a, const Matrix& b, Rounding rounding) {
   const auto entry = [&](size_t row, size_t column) {
-    Value sum = a.at(row, 0) * b.at(0, column);
-    for (size_t inner = 1; inner < b.rows; ++inner) sum = sum + a.at(row, inner) * b.at(inner, column);
+    const auto term = [&](size_t inner) {
+      return apply_rounded(Op::fmul, a.at(row, inner), b.at(inner, column), rounding);
+    };
+    Value sum = term(0);
+    for (size_t inner = 1; inner < b.rows; ++inner) sum = apply_rounded(Op::fadd, sum, term(inner), rounding);
     return sum;
   };
   return tabulate(a.rows, b.columns(), entry).scalars;
 }
 
-Value dot(const Values& a, const Values& b) { return product(as_row(a), as_column(b)).front(); }
+Value dot(const Values& a, const Values& b) { return product(as_row(a), as_column(b), Rounding::to_nearest).front(); }
 
 Values transpose(const Matrix& matrix) {
   return tabulate(matrix.columns(), matrix.rows, [&](size_t row, size_t column) { return matrix.at(column, row); })
@@ -84,7 +88,9 @@ Values cross(const Values& a, const Values& b) {
 
 bool normalize(const Operation& op) {
   const Values vector = op.numbers(0);
-  if (vector.size() == 1) return op.give(vector.front() / length(vector));
+  if (vector.size() == 1 || op.mode.denormals == Denormals::preserved) {
+    return op.each([&](Value x) { return x / length(vector); });
+  }
   const Value scale = dot(vector, vector).apply(Op::rsqrt);
   return op.each([&](Value x) { return x * scale; });
 }
@@ -110,13 +116,14 @@ bool refract(const Operation& op) {
 }  // namespace
 
 bool lower_linear_algebra(const Operation& op) {
+  const auto multiply = [&](const Matrix& a, const Matrix& b) { return op.give(product(a, b, op.mode.rounding)); };
   switch (op.opcode()) {
-    case OpDot: return op.give(dot(op.numbers(0), op.numbers(1)));
-    case OpOuterProduct: return op.give(product(as_column(op.numbers(0)), as_row(op.numbers(1))));
-    case OpVectorTimesMatrix: return op.give(product(as_row(op.numbers(0)), matrix_operand(op, 1)));
-    case OpMatrixTimesVector: return op.give(product(matrix_operand(op, 0), as_column(op.numbers(1))));
-    case OpMatrixTimesMatrix: return op.give(product(matrix_operand(op, 0), matrix_operand(op, 1)));
-    case OpTranspose: return op.give(transpose({op.scalars(0), op.result_layout().part_count()}));
+    case OpDot: return multiply(as_row(op.numbers(0)), as_column(op.numbers(1)));
+    case OpOuterProduct: return multiply(as_column(op.numbers(0)), as_row(op.numbers(1)));
+    case OpVectorTimesMatrix: return multiply(as_row(op.numbers(0)), matrix_operand(op, 1));
+    case OpMatrixTimesVector: return multiply(matrix_operand(op, 0), as_column(op.numbers(1)));
+    case OpMatrixTimesMatrix: return multiply(matrix_operand(op, 0), matrix_operand(op, 1));
+    case OpTranspose: return op.give_bits(transpose({op.scalars(0), op.result_layout().part_count()}));
     default: return false;
   }
 }

@@ -1,5 +1,6 @@
 #include "back/cpu/lower/memory.h"
 
+#include "back/cpu/lower/device_address.h"
 #include "back/cpu/lower/pointer.h"
 #include "base/limits.h"
 
@@ -11,10 +12,9 @@ constexpr uint64_t register_variable_bytes = 64;
 
 // Calls visit(address, type, type in memory) for each scalar.
 template <typename Visit>
-void for_each_address(Context& context, const Pointer& pointer, const Visit& visit) {
-  const lane::Address start = address_of(context, pointer);
-  const bool holds_booleans = context.kernel.region(pointer.region).space == Space::local;
-  spirv::for_each_element(pointer.layout, [&](const spirv::Element& element) {
+void for_each_address(Context& context, const Layout& layout, const lane::Address& start, const Visit& visit) {
+  const bool holds_booleans = context.kernel.region(start.region).space == Space::local;
+  spirv::for_each_element(layout, [&](const spirv::Element& element) {
     lane::Address address = start;
     address.displacement += element.offset;
     const Type type = lane_type(element.type);
@@ -24,20 +24,33 @@ void for_each_address(Context& context, const Pointer& pointer, const Visit& vis
 
 }  // namespace
 
+Values access_through(Context& context, const Pointer& pointer,
+                      const std::function<Values(const lane::Address&)>& access) {
+  if (!pointer.base) return access(address_of(context, pointer));
+  const lane::Address likely = in_likely_buffer(context, pointer);
+  return replaced_if(pointer.valid & ~context.value(likely.valid), access(likely),
+                     [&] { return access(in_own_buffer(context, pointer)); });
+}
+
 Values load(Context& context, const Pointer& pointer) {
-  Values scalars;
-  for_each_address(context, pointer, [&](const lane::Address& address, Type type, Type stored) {
-    const Value value = context.value(context.build.load(stored, address));
-    scalars.push_back(type == stored ? value : ~equal(value, 0));
+  return access_through(context, pointer, [&](const lane::Address& start) {
+    Values scalars;
+    for_each_address(context, pointer.layout, start, [&](const lane::Address& address, Type type, Type stored) {
+      const Value value = context.value(context.build.load(stored, address));
+      scalars.push_back(type == stored ? value : ~equal(value, 0));
+    });
+    return scalars;
   });
-  return scalars;
 }
 
 void store(Context& context, const Pointer& pointer, const Values& scalars) {
-  auto scalar = scalars.begin();
-  for_each_address(context, pointer, [&](const lane::Address& address, Type type, Type stored) {
-    const Value value = *scalar++;
-    context.build.store(address, (type == stored ? value : value.resize(stored)).node());
+  access_through(context, pointer, [&](const lane::Address& start) {
+    auto scalar = scalars.begin();
+    for_each_address(context, pointer.layout, start, [&](const lane::Address& address, Type type, Type stored) {
+      const Value value = *scalar++;
+      context.build.store(address, (type == stored ? value : value.resize(stored)).node());
+    });
+    return Values();
   });
 }
 
@@ -78,6 +91,23 @@ Pointer allocate_local(Context& context, Id type) {
   const auto size = static_cast<uint32_t>(layout.size());
   if (size > register_variable_bytes) context.private_bytes += size;
   return start_of(context, context.kernel.add_region({.space = Space::local, .size = size}), layout);
+}
+
+Values replaced_if(Value condition, const Values& values, const std::function<Values()>& others) {
+  if (condition.node()->is_constant()) return condition.node()->is_constant(0) ? values : others();
+  lane::Builder& build = condition.builder();
+  std::vector<lane::Address> variables;
+  for (const Value value : values) variables.push_back(build.variable(value.type()));
+  const auto assign = [&](const Values& assigned) {
+    for (size_t at = 0; at < variables.size(); ++at) build.store(variables[at], assigned[at].node());
+  };
+  assign(values);
+  build.when(condition.node(), [&] { assign(others()); });
+
+  Values results;
+  for (size_t at = 0; at < variables.size(); ++at)
+    results.emplace_back(build, build.load(values[at].type(), variables[at]));
+  return results;
 }
 
 void count_up(Context& context, Value first, uint32_t end, uint32_t step, const std::function<void(Value)>& body) {

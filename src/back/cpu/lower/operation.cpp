@@ -1,7 +1,10 @@
 #include "back/cpu/lower/operation.h"
 
 #include "back/cpu/lower/pointer.h"
+#include "back/cpu/lower/rounding.h"
+#include "back/cpu/lower/usage.h"
 #include "spirv/grammar.h"
+#include "spirv/newer.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -11,15 +14,27 @@ spirv::ScalarType first_scalar_type(Layout layout) {
   return *layout.scalar();
 }
 
-void lower_extended(Context& context, const Instruction& instruction) {
-  const std::string set = context.module.at(instruction.id_operand(0)).string_operand(0);
-  const uint32_t number = instruction.operand(1);
+bool is_flushed(const Context& context, spirv::ScalarType type) {
+  return type.kind == spirv::ScalarKind::floating_point &&
+         context.float_controls.of_width(type.bits).denormals == Denormals::flushed;
+}
+
+bool lower_in_set(const Operation& op, std::string_view set, uint32_t number) {
   if (set == "GLSL.std.450") {
-    const Operation op(context, instruction, 2);
-    if (lower_glsl_std(op, number) || lower_glsl_geometry(op, number) || lower_glsl_packing(op, number)) return;
+    return lower_glsl_std(op, number) || lower_glsl_geometry(op, number) || lower_glsl_packing(op, number);
   }
-  // Printing is non-semantic too, but whoever wrote it wants to see it.
-  if (set.starts_with("NonSemantic.") && set != "NonSemantic.DebugPrintf") return;
+  if (set == "SPV_AMD_shader_ballot") return lower_amd_ballot(op, number);
+  if (set == "SPV_AMD_shader_trinary_minmax") return lower_amd_trinary(op, number);
+  if (set == "SPV_AMD_gcn_shader") return lower_amd_gcn(op, number);
+  if (set == "NonSemantic.DebugPrintf") return lower_debug_printf(op, number);
+  return is_debug_info(set);
+}
+
+void lower_extended(const Operation& op) {
+  Context& context = op.context;
+  const std::string set = context.module.at(op.instruction.id_operand(0)).string_operand(0);
+  const uint32_t number = op.instruction.operand(1);
+  if (lower_in_set(op, set, number)) return;
 
   const std::string_view name = spirv::extended_instruction_name(set, number);
   context.refuse_feature(
@@ -35,8 +50,10 @@ Values Operation::scalars(size_t index) const { return scalars_of(context, id(in
 
 Values Operation::numbers(size_t index) const {
   Values values = scalars(index);
-  if (is_half(scalar_type(index))) {
-    for (Value& value : values) value = value.convert(Op::half_to_float, Type::f32);
+  const spirv::ScalarType type = scalar_type(index);
+  for (Value& value : values) {
+    if (is_flushed(context, type)) value = flush_denormal(value);
+    if (is_half(type)) value = value.convert(Op::half_to_float, Type::f32);
   }
   return values;
 }
@@ -49,7 +66,8 @@ bool Operation::give(Operand operand) const {
 bool Operation::give(Values values) const {
   spirv::for_each_element(result_layout(), [&](const spirv::Element& element) {
     Value& value = values[element.index];
-    if (is_half(element.type) && value.type() == Type::f32) value = value.convert(Op::float_to_half, Type::i16);
+    if (is_half(element.type) && value.type() == Type::f32) value = convert_rounded(value, Type::i16, mode.rounding);
+    if (is_flushed(context, element.type)) value = flush_denormal(value);
   });
   return give(Operand{std::move(values)});
 }
@@ -83,11 +101,12 @@ void lower_instruction(Context& context, const Instruction& instruction) {
     default: break;
   }
 
-  context.build.allow_fusing(!context.module.decoration(instruction.result(), spv::Decoration::NoContraction));
-  if (instruction.opcode() == OpExtInst) return lower_extended(context, instruction);
-  const Operation op(context, instruction);
+  const bool is_extended = spirv::is_extended_instruction(instruction.opcode());
+  const Operation op(context, instruction, is_extended ? 2 : 0);
+  context.build.allow_fusing(op.mode.may_fuse);
+  if (is_extended) return lower_extended(op);
   for (const auto family : {lower_access, lower_arithmetic, lower_composite, lower_conversion, lower_linear_algebra,
-                            lower_synchronization, lower_subgroup, lower_image}) {
+                            lower_synchronization, lower_subgroup, lower_image, lower_integer_dot}) {
     if (family(op)) return;
   }
   context.refuse_feature(fmt::format("the instruction {}", spirv::opcode_name(instruction.opcode())));

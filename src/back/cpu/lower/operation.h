@@ -9,10 +9,11 @@ class Operation {
  public:
   // An extended instruction's own operands begin at `first_operand`.
   Operation(Context& owner, const Instruction& lowered, size_t first_operand = 0)
-      : context(owner), instruction(lowered), first_(first_operand) {}
+      : context(owner), instruction(lowered), mode(owner.float_controls.of(lowered)), first_(first_operand) {}
 
   Context& context;
   const Instruction& instruction;
+  const FloatMode mode;  // of its result
 
   spv::Op opcode() const { return instruction.opcode(); }
   size_t operand_count() const { return instruction.operand_count() - first_; }
@@ -31,13 +32,15 @@ class Operation {
   // As they are held.
   Values scalars(size_t index) const;
   Value scalar(size_t index) const { return scalars(index).front(); }
-  // With halves widened to floats.
+  // With halves widened to floats, and denormals flushed where the shader asks.
   Values numbers(size_t index) const;
   Value number(size_t index) const { return numbers(index).front(); }
 
   // These define the result, and return true so that a family can end with them.
   bool give(Operand operand) const;
-  // Floats are narrowed where the result has halves.
+  // For values that are moved and not computed.
+  bool give_bits(Values values) const { return give(Operand{std::move(values)}); }
+  // Floats are narrowed where the result has halves, and denormals flushed where the shader asks.
   bool give(Values values) const;
   bool give(Value value) const { return give(Values{value}); }
 
@@ -71,6 +74,7 @@ bool lower_arithmetic(const Operation& op);
 bool lower_composite(const Operation& op);
 bool lower_conversion(const Operation& op);
 bool lower_image(const Operation& op);
+bool lower_integer_dot(const Operation& op);
 bool lower_linear_algebra(const Operation& op);
 bool lower_subgroup(const Operation& op);
 bool lower_synchronization(const Operation& op);
@@ -78,6 +82,14 @@ bool lower_synchronization(const Operation& op);
 bool lower_glsl_std(const Operation& op, uint32_t number);
 bool lower_glsl_geometry(const Operation& op, uint32_t number);
 bool lower_glsl_packing(const Operation& op, uint32_t number);
+// Of other extended sets. They also return false for operands of the wrong types.
+bool lower_amd_ballot(const Operation& op, uint32_t number);
+bool lower_amd_gcn(const Operation& op, uint32_t number);
+bool lower_amd_trinary(const Operation& op, uint32_t number);
+bool lower_debug_printf(const Operation& op, uint32_t number);
+
+// Reads the clock into one 64-bit integer or two words.
+bool give_time(const Operation& op);
 
 // Any instruction but those of control flow. One that no family knows is refused.
 void lower_instruction(Context& context, const Instruction& instruction);

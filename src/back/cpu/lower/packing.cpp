@@ -3,6 +3,7 @@
 #include <spirv/unified1/GLSL.std.450.h>
 
 #include "back/cpu/lower/operation.h"
+#include "back/cpu/lower/rounding.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -14,6 +15,10 @@ uint32_t largest(uint32_t bits) { return ~0U >> (32 - bits); }
 Value to_half_field(Value x, uint32_t /*bits*/) { return x.convert(Op::float_to_half, Type::i16).resize(Type::i32); }
 Value from_half_field(Value field, uint32_t /*bits*/) {
   return field.resize(Type::i16).convert(Op::half_to_float, Type::f32);
+}
+
+Value from_flushed_half_field(Value field, uint32_t /*bits*/) {
+  return flush_denormal(field.resize(Type::i16)).convert(Op::half_to_float, Type::f32);
 }
 
 bool pack(const Operation& op, FieldConversion encode) {
@@ -83,9 +88,11 @@ bool lower_glsl_packing(const Operation& op, uint32_t number) {
     case GLSLstd450UnpackSnorm2x16: return unpack(op, from_snorm);
     case GLSLstd450UnpackUnorm4x8:
     case GLSLstd450UnpackUnorm2x16: return unpack(op, from_unorm);
-    case GLSLstd450UnpackHalf2x16: return unpack(op, from_half_field);
+    case GLSLstd450UnpackHalf2x16:
+      return unpack(op, op.context.float_controls.of_width(16).denormals == Denormals::flushed ? from_flushed_half_field
+                                                                                               : from_half_field);
     case GLSLstd450PackDouble2x32:
-    case GLSLstd450UnpackDouble2x32: return op.give(regroup_bits(op.scalars(0), op.result_type()));
+    case GLSLstd450UnpackDouble2x32: return op.give_bits(regroup_bits(op.scalars(0), op.result_type()));
     default: return false;
   }
 }

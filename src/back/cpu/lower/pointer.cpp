@@ -1,9 +1,10 @@
 // A pointer chosen at run time is an i64 with a byte offset in its low half. The high half is a buffer's slot, or 1 for
-// shared memory, and 0 in a null pointer.
+// shared memory, and 0 in a null pointer. A device address is just itself.
 #include "back/cpu/lower/pointer.h"
 
 #include <span>
 
+#include "back/cpu/lower/device_address.h"
 #include "spirv/bits.h"
 
 namespace lanewise::cpu::lowering {
@@ -15,7 +16,7 @@ Space space_of(const Context& context, const Pointer& pointer) { return context.
 
 Value size_of_slot(Context& context, Value slot) { return context.parameter(slot * 4 + slot_sizes_offset); }
 
-bool is_checked_by_length(const Pointer& pointer) { return !pointer.size || !pointer.steps.empty(); }
+bool is_checked_by_length(const Pointer& pointer) { return (!pointer.size && !pointer.base) || !pointer.steps.empty(); }
 
 // From the start of the slot or of shared memory, as an i64.
 Value wide_offset(Context& context, const Pointer& pointer) {
@@ -55,12 +56,16 @@ bool check_may_vary(Context& context, const Pointer& pointer) {
 }
 
 Value collapse(Context& context, const Pointer& pointer) {
+  if (pointer.base) return device_address_of(pointer);
   if (!check_may_vary(context, pointer)) return context.constant(Type::i64, 0);
   const Value high = pointer.slot.value_or(context.u32(1)).resize(Type::i64);
   return high << 32 | checked_offset(wide_offset(context, pointer), pointer.valid).resize(Type::i64);
 }
 
 Pointer expand(Context& context, const Instruction& type, Value bits) {
+  if (spv::StorageClass{type.operand(0)} == spv::StorageClass::PhysicalStorageBuffer) {
+    return at_device_address(context, context.layout(type.id_operand(1), spirv::Packing::decorated), bits);
+  }
   const Value high = (bits >> 32).resize(Type::i32);
   const Value offset = bits.resize(Type::i32);
   if (spv::StorageClass{type.operand(0)} == spv::StorageClass::Workgroup) {
@@ -128,6 +133,12 @@ Value index_word(Value index) {
 }
 
 Pointer element_of(Context& context, Pointer pointer, Value index) {
+  const bool is_negative = index.node()->is_constant() && lane::sign_extend(index.node()->immediate, index.type()) < 0;
+  if (pointer.base && pointer.steps.empty() && (index.type() == Type::i64 || is_negative)) {
+    pointer.base = *pointer.base + index.resize(Type::i64, true) * pointer.layout.stride();
+    pointer.layout = pointer.layout.part(0);
+    return pointer;
+  }
   if (index.type() == Type::i64) pointer.valid = pointer.valid & (index <= UINT32_MAX);
   index = index.resize(Type::i32, true);
   if (index.node()->is_constant()) return part_of(context, std::move(pointer), index.node()->immediate);
@@ -146,6 +157,11 @@ Pointer element_of(Context& context, Pointer pointer, Value index) {
 
 Pointer displaced(Context& context, const Pointer& pointer, Value count, uint32_t stride) {
   if (count.node()->is_constant(0) || !check_may_vary(context, pointer)) return pointer;
+  if (pointer.base) {
+    Pointer moved = pointer;
+    moved.base = *pointer.base + count.resize(Type::i64, true) * stride;
+    return moved;
+  }
   const Value start = wide_offset(context, pointer);
   const Value offset =
       checked_offset(start + count.resize(Type::i64, true) * stride, pointer.valid & (start < invalid_offset));

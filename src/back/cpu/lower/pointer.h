@@ -22,7 +22,7 @@ Pointer element_of(Context& context, Pointer pointer, Value index);
 // Moved by a signed number of strides, which may take it out of its array.
 Pointer displaced(Context& context, const Pointer& pointer, Value count, uint32_t stride);
 
-// Valid if all of the pointee is in bounds.
+// Valid if all of the pointee is in bounds. Not for a device address.
 lane::Address address_of(Context& context, const Pointer& pointer);
 
 // An index of any width as an i32. One too large for that stays too large for any array.

@@ -1,7 +1,10 @@
 // Subgroup operations. Using any that looks at other lanes makes a batch exactly one subgroup.
+#include "back/cpu/lower/subgroup.h"
+
 #include "back/cpu/lower/builtins.h"
 #include "back/cpu/lower/maths.h"
 #include "back/cpu/lower/operation.h"
+#include "spirv/newer.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -11,15 +14,6 @@ using spv::GroupOperation;
 Value across_lanes(Context& context, Op op, Type type, lane::Nodes operands) {
   context.kernel.subgroup_size = context.subgroup_size;
   return context.value(context.build.make(op, type, std::move(operands)));
-}
-
-Value ballot(Context& context, Value condition) {
-  return across_lanes(context, Op::ballot, Type::i64, {condition.node()});
-}
-
-Value shuffle(Context& context, Value value, Value lane) {
-  if (value.type() == Type::boolean) return ~equal(shuffle(context, value.resize(Type::i32), lane), 0);
-  return across_lanes(context, Op::shuffle, value.type(), {value.node(), lane.resize(Type::i32).node()});
 }
 
 Value lowest_lane(Value lanes) { return lanes.apply(Op::trailing_zeros).resize(Type::i32); }
@@ -36,7 +30,7 @@ Value all_equal(Context& context, const Values& components) {
 bool give_from_lane(const Operation& op, size_t value_operand, Value lane) {
   Values components = op.scalars(value_operand);
   for (Value& component : components) component = shuffle(op.context, component, lane);
-  return op.give(std::move(components));
+  return op.give_bits(std::move(components));
 }
 
 // The lane after `delta` more, within a cluster.
@@ -50,8 +44,6 @@ Value lanes_operand(const Operation& op, size_t index) {
   const Values words = op.scalars(index);
   return (words[0].resize(Type::i64) | words[1].resize(Type::i64) << 32) & all_lanes(op.context);
 }
-
-Value has_lane(Value lanes, Value lane) { return ~equal(lanes >> lane.resize(Type::i64) & 1, 0); }
 
 Value count_lanes(const Operation& op) {
   Value lanes = lanes_operand(op, 2);
@@ -122,15 +114,31 @@ Value combine_lanes(const Operation& op, Op combine, Value x) {
 
 std::optional<Op> combining_op(spv::Op opcode) {
   switch (opcode) {
+    case OpGroupIAdd:
+    case OpGroupIAddNonUniformAMD:
     case OpGroupNonUniformIAdd: return Op::add;
+    case OpGroupFAdd:
+    case OpGroupFAddNonUniformAMD:
     case OpGroupNonUniformFAdd: return Op::fadd;
     case OpGroupNonUniformIMul: return Op::mul;
     case OpGroupNonUniformFMul: return Op::fmul;
+    case OpGroupSMin:
+    case OpGroupSMinNonUniformAMD:
     case OpGroupNonUniformSMin: return Op::smin;
+    case OpGroupUMin:
+    case OpGroupUMinNonUniformAMD:
     case OpGroupNonUniformUMin: return Op::umin;
+    case OpGroupFMin:
+    case OpGroupFMinNonUniformAMD:
     case OpGroupNonUniformFMin: return Op::fmin;
+    case OpGroupSMax:
+    case OpGroupSMaxNonUniformAMD:
     case OpGroupNonUniformSMax: return Op::smax;
+    case OpGroupUMax:
+    case OpGroupUMaxNonUniformAMD:
     case OpGroupNonUniformUMax: return Op::umax;
+    case OpGroupFMax:
+    case OpGroupFMaxNonUniformAMD:
     case OpGroupNonUniformFMax: return Op::fmax;
     case OpGroupNonUniformBitwiseAnd:
     case OpGroupNonUniformLogicalAnd: return Op::bit_and;
@@ -157,8 +165,10 @@ bool lower_vote(const Operation& op) {
   const size_t last = op.operand_count() - 1;
   switch (op.opcode()) {
     case OpGroupNonUniformElect: return op.give(equal(subgroup_lane(context), first_active_lane(context)));
+    case OpGroupAll:
     case OpSubgroupAllKHR:
     case OpGroupNonUniformAll: return op.give(~any(context, ~op.scalar(last)));
+    case OpGroupAny:
     case OpSubgroupAnyKHR:
     case OpGroupNonUniformAny: return op.give(any(context, op.scalar(last)));
     case OpSubgroupAllEqualKHR:
@@ -167,10 +177,27 @@ bool lower_vote(const Operation& op) {
     case OpGroupNonUniformBallot: return op.give(words_of_lanes(ballot(context, op.scalar(last))));
     case OpSubgroupFirstInvocationKHR:
     case OpGroupNonUniformBroadcastFirst: return give_from_lane(op, last, first_active_lane(context));
+    case OpGroupBroadcast:
     case OpSubgroupReadInvocationKHR:
     case OpGroupNonUniformBroadcast: return give_from_lane(op, last - 1, op.scalar(last));
     default: return false;
   }
+}
+
+bool lower_quad_vote(const Operation& op) {
+  const auto any_in_quad = [&](Value condition) {
+    const Value first = (subgroup_lane(op.context) & ~3U).resize(Type::i64);
+    return ~equal(ballot(op.context, condition) >> first & 15, 0);
+  };
+  if (op.opcode() == spirv::newer::OpGroupNonUniformQuadAnyKHR) return op.give(any_in_quad(op.scalar(0)));
+  return op.opcode() == spirv::newer::OpGroupNonUniformQuadAllKHR && op.give(~any_in_quad(~op.scalar(0)));
+}
+
+// Only the instructions of the Groups capability may name a wider scope.
+bool has_wider_scope(const Operation& op) {
+  const bool is_of_groups = (op.opcode() >= OpGroupAll && op.opcode() <= OpGroupSMax) ||
+                            (op.opcode() >= OpGroupIAddNonUniformAMD && op.opcode() <= OpGroupSMaxNonUniformAMD);
+  return is_of_groups && spv::Scope{op.constant(0)} != spv::Scope::Subgroup;
 }
 
 bool lower_ballot_query(const Operation& op) {
@@ -202,8 +229,25 @@ bool lower_shuffle(const Operation& op) {
 
 }  // namespace
 
+Value ballot(Context& context, Value condition) {
+  return across_lanes(context, Op::ballot, Type::i64, {condition.node()});
+}
+
+Value shuffle(Context& context, Value value, Value lane) {
+  if (value.type() == Type::boolean) return ~equal(shuffle(context, value.resize(Type::i32), lane), 0);
+  return across_lanes(context, Op::shuffle, value.type(), {value.node(), lane.resize(Type::i32).node()});
+}
+
+Value has_lane(Value lanes, Value lane) { return ~equal(lanes >> lane.resize(Type::i64) & 1, 0); }
+
 bool lower_subgroup(const Operation& op) {
-  return lower_vote(op) || lower_ballot_query(op) || lower_shuffle(op) || lower_group_arithmetic(op);
+  if (has_wider_scope(op)) {
+    op.context.refuse_feature(
+        fmt::format("a group operation with the scope {}", enumerant_text("Scope", op.constant(0))));
+    return true;
+  }
+  return lower_vote(op) || lower_quad_vote(op) || lower_ballot_query(op) || lower_shuffle(op) ||
+         lower_group_arithmetic(op);
 }
 
 }  // namespace lanewise::cpu::lowering

@@ -1,4 +1,5 @@
-// Barriers and atomics.
+// Barriers, atomics and clocks.
+#include "back/cpu/lower/memory.h"
 #include "back/cpu/lower/operation.h"
 #include "back/cpu/lower/pointer.h"
 
@@ -46,6 +47,26 @@ void control_barrier(const Operation& op) {
   context.build.make(Op::barrier, Type::none);
 }
 
+// No CPU has these, so each lane retries until nothing has come between its load and its exchange.
+Value update_half(Context& context, Atomic kind, const lane::Address& address, Value operand) {
+  lane::Builder& build = context.build;
+  const Op arithmetic = kind == Atomic::fadd ? Op::fadd : kind == Atomic::fmin ? Op::fmin : Op::fmax;
+  const lane::Address result = build.variable(Type::i16);
+  build.block({}, [&](Node* done) {
+    build.loop({build.atomic(Atomic::load, Type::i16, address, {})}, [&](Node* again) {
+      const Value old = context.value(again->outputs[0]);
+      const Value wide =
+          apply(arithmetic, old.convert(Op::half_to_float, Type::f32), operand.convert(Op::half_to_float, Type::f32));
+      const Value updated = wide.convert(Op::float_to_half, Type::i16);
+      Node* found = build.atomic(Atomic::compare_exchange, Type::i16, address, {updated.node(), old.node()});
+      build.store(result, found);
+      build.when(equal(old, context.value(found)).node(), [&] { build.exit(done); });
+      build.exit(again, {found});
+    });
+  });
+  return context.value(build.load(Type::i16, result));
+}
+
 bool atomic(const Operation& op, Atomic kind, const Values& operands) {
   Context& context = op.context;
   const Ordering ordering(op, 1);
@@ -55,14 +76,19 @@ bool atomic(const Operation& op, Atomic kind, const Values& operands) {
   if (space != Space::buffer && space != Space::shared) {
     context.refuse_feature("an atomic outside storage buffers, images and shared memory");
   }
-  if (pointer.layout.size() < 4) context.refuse_feature("an atomic of fewer than 32 bits");
+  if (!pointer.layout.scalar()) context.refuse_feature("an atomic on a vector");
+  if (context.error()) return true;
 
   lane::Nodes nodes;
   for (const Value operand : operands) nodes.push_back(operand.node());
   if (ordering.releases()) fence(context, ordering);
-  Node* old = context.build.atomic(kind, type, address_of(context, pointer), nodes);
+  Values old = access_through(context, pointer, [&](const lane::Address& address) {
+    if (type == Type::i16 && kind >= Atomic::fadd) return Values{update_half(context, kind, address, operands[0])};
+    Node* found = context.build.atomic(kind, type, address, nodes);
+    return type == Type::none ? Values() : Values{context.value(found)};
+  });
   if (ordering.acquires()) fence(context, ordering);
-  return type == Type::none || op.give(context.value(old));
+  return type == Type::none || op.give_bits(std::move(old));
 }
 
 bool update(const Operation& op, Atomic kind) { return atomic(op, kind, {op.scalar(3)}); }
@@ -73,6 +99,7 @@ bool lower_synchronization(const Operation& op) {
   switch (op.opcode()) {
     case OpControlBarrier: control_barrier(op); return true;
     case OpMemoryBarrier: fence(op.context, Ordering(op, 0)); return true;
+    case OpReadClockKHR: return give_time(op);
     case OpAtomicLoad: return atomic(op, Atomic::load, {});
     case OpAtomicStore: return update(op, Atomic::store);
     case OpAtomicExchange: return update(op, Atomic::exchange);

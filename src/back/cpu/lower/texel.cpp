@@ -189,6 +189,21 @@ Values load_texel(Context& context, const lane::Address& address, const Format& 
   return channels;
 }
 
+Format aspect_for(Format format, Type type) {
+  if (format.has_depth && format.has_stencil) format.channels = {format.channels[is_float(type) ? 0 : 1]};
+  return format;
+}
+
+Values swizzle(const Values& channels, const Swizzles& swizzles) {
+  Values results;
+  for (const Swizzle source : swizzles) {
+    const bool is_fixed = source == Swizzle::zero || source == Swizzle::one;
+    results.push_back(is_fixed ? channels[0].number(source == Swizzle::one ? 1 : 0)
+                               : channels[static_cast<size_t>(source)]);
+  }
+  return results;
+}
+
 void store_texel(Context& context, const lane::Address& address, const Format& format, const Values& channels) {
   const Unfused unfused(channels.front());
   Values texel = channels;

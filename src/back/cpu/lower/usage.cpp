@@ -1,5 +1,6 @@
 #include "back/cpu/lower/usage.h"
 
+#include "spirv/newer.h"
 #include "spirv/operands.h"
 
 namespace lanewise::cpu::lowering {
@@ -64,7 +65,7 @@ class Survey {
   }
 
   void visit(const Instruction& instruction) {
-    if (instruction.opcode() == OpExtInst && is_debug_info(instruction)) return;
+    if (only_describes(instruction)) return;
     for (const spirv::Operand& operand : decoder_.operands_of(instruction)) {
       if (operand.kind->form != spirv::OperandForm::id) continue;
       const Instruction& used = module_.at(instruction.id_operand(operand.first));
@@ -89,8 +90,9 @@ class Survey {
     }
   }
 
-  bool is_debug_info(const Instruction& extended) const {
-    return module_.at(extended.id_operand(0)).string_operand(0).starts_with("NonSemantic.");
+  bool only_describes(const Instruction& instruction) const {
+    return spirv::is_extended_instruction(instruction.opcode()) &&
+           is_debug_info(module_.at(instruction.id_operand(0)).string_operand(0));
   }
 
   const spirv::Module& module_;
@@ -103,6 +105,12 @@ class Survey {
 };
 
 }  // namespace
+
+bool is_debug_info(std::string_view set) {
+  // Printing is non-semantic too, but whoever wrote it wants to see it.
+  if (set == "NonSemantic.DebugPrintf") return false;
+  return set.starts_with("NonSemantic.") || set == "DebugInfo" || set == "OpenCL.DebugInfo.100";
+}
 
 Usage find_usage(const spirv::Module& module, Id entry_function) { return Survey(module).run(entry_function); }
 

@@ -15,6 +15,9 @@ struct Usage {
   std::unordered_map<spirv::Id, spirv::Id> constant_variables;
 };
 
+// Whether the instructions of an extended set, by its name, only describe the shader.
+bool is_debug_info(std::string_view set);
+
 Usage find_usage(const spirv::Module& module, spirv::Id entry_function);
 
 }  // namespace lanewise::cpu::lowering

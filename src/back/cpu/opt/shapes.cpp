@@ -70,6 +70,7 @@ Shape Shapes::shape_of(const Node& node, bool is_tile_code) const {
     }
     case Op::tile: return Shape::uniform(Level::tile);
     case Op::batch:
+    case Op::clock:
     case Op::ballot: return Shape::uniform(Level::batch);
     case Op::shuffle: {
       const Level level = std::min(spread(node.operands[0]), spread(node.operands[1]));

@@ -84,15 +84,13 @@ TEST(Lower, DoesNotFusePreciseArithmetic) {
 }
 
 TEST(Lower, NamesWhatItDoesNotSupport) {
-  EXPECT_EQ(error_of(lower_glsl(R"(layout(binding = 0) uniform sampler2D picture;
+  EXPECT_EQ(error_of(lower_glsl(R"(layout(binding = 0) uniform sampler2DMS picture;
     layout(binding = 1) buffer B { vec4 colour; };
-    void main() { colour = textureLod(picture, vec2(0), 0); })")),
-            "a.comp:4: error: the instruction OpImageSampleExplicitLod is not supported on the cpu device");
+    void main() { colour = texelFetch(picture, ivec2(0), 0); })")),
+            "a.comp:4: error: a multisampled image is not supported on the cpu device");
   EXPECT_EQ(refusal_of(R"(layout(binding = 0, r32f) uniform image2DMS picture;
     void main() { imageStore(picture, ivec2(0), 0, vec4(0)); })"),
             "the capability StorageImageMultisample is not supported on the cpu device");
-  EXPECT_EQ(refusal_of("#extension GL_EXT_debug_printf : require\nvoid main() { debugPrintfEXT(\"hello\"); }"),
-            "the instruction DebugPrintf of NonSemantic.DebugPrintf is not supported on the cpu device");
 }
 
 TEST(Lower, RefusesMemoryAndWorkgroupsPastTheLimits) {
