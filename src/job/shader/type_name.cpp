@@ -40,8 +40,12 @@ std::string image_name(const spirv::Module& module, const spirv::Instruction& im
 }
 
 std::string element_name(const spirv::Module& module, const spirv::Layout& layout) {
-  if (const auto scalar = layout.scalar()) return scalar_type_name(*scalar);
   const spirv::Instruction& type = module.at(layout.type());
+  if (type.opcode() == Op::OpTypePointer) {
+    const std::string name = module.name(type.id_operand(1));
+    if (!name.empty()) return name + "*";
+  }
+  if (const auto scalar = layout.scalar()) return scalar_type_name(*scalar);
   switch (type.opcode()) {
     case Op::OpTypeVector: return fmt::format("{}vec{}", prefix_of(layout.part(0).scalar()), layout.part_count());
     case Op::OpTypeMatrix: {
