@@ -48,6 +48,16 @@ class ExtensionsTest(ProgramTest):
             self.assertEqual(self.output_of(f"run s.spvasm --set x=7,8,9 --out x=- --groups 1 --device {device}"),
                              "7\n8\n2\n")
 
+    def test_an_array_of_descriptors_with_no_length_has_those_that_are_named(self) -> None:
+        self.shader("""#extension GL_EXT_nonuniform_qualifier : require
+            layout(binding = 0) buffer Part { int value; } parts[];
+            layout(binding = 1) buffer B { int all[4]; };
+            void main() { uint i = gl_LocalInvocationIndex; all[i] = parts[nonuniformEXT(i % 2)].value; }""")
+        for device in DEVICES:
+            command = f"run s.comp --set parts[0]=5 --set parts[1].value=6 --out all=- --device {device}"
+            self.assertEqual(self.output_of(command).split(), ["5", "6", "5", "6"])
+        self.assertIn("nothing is given for 'parts[0]", self.error_of("run s.comp --set parts[1]=6 --out all=-"))
+
     def test_printed_messages_reach_the_user(self) -> None:
         self.job("a.amber", '#extension GL_EXT_debug_printf : require\nvoid main() { debugPrintfEXT("n=%d", -3); }')
         for device in DEVICES:

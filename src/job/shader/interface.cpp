@@ -20,7 +20,7 @@ using spirv::ResourceKind;
 constexpr size_t most_names_listed = 40;
 
 bool can_be_bound(const spirv::Module& module, const spirv::Resource& resource) {
-  if (resource.count == 0 || resource.count > limits::named_descriptors) return false;
+  if (resource.count > limits::named_descriptors) return false;
   if (resource.kind == ResourceKind::storage_buffer || resource.kind == ResourceKind::uniform_buffer) return true;
   return resource.kind == ResourceKind::sampler || !ImageForm(module, resource.type).is_multisampled();
 }
@@ -39,6 +39,22 @@ std::optional<uint32_t> index_in(std::string_view text) {
   uint32_t index = 0;
   const auto [end, problem] = std::from_chars(text.begin(), text.end(), index);
   return problem == std::errc() && end == text.end() ? std::optional(index) : std::nullopt;
+}
+
+spirv::Resource with_length(spirv::Resource resource, std::span<const std::string> names) {
+  if (resource.count != 0) return resource;
+  resource.count = 1;
+  const std::string number = fmt::format("{}.{}", resource.set, resource.binding);
+  for (const std::string_view name : names) {
+    const size_t open = name.find('[');
+    const std::string_view stem = name.substr(0, open);
+    if (open == std::string_view::npos || (stem != resource.name && stem != resource.block_name && stem != number)) {
+      continue;
+    }
+    const uint32_t index = index_in(name.substr(open + 1, name.find(']') - open - 1)).value_or(0);
+    resource.count = std::max(resource.count, std::min(index, limits::named_descriptors) + 1);
+  }
+  return resource;
 }
 
 }  // namespace
@@ -62,10 +78,13 @@ Interface::Interface(const spirv::Module& module) : module_(&module) {
   if (copy) module_ = copy.get();
 }
 
-Result<Interface> Interface::of(const spirv::Module& module, const spirv::EntryPoint& entry) {
+Result<Interface> Interface::of(const spirv::Module& module, const spirv::EntryPoint& entry,
+                                std::span<const std::string> names) {
   Interface interface(module);
-  for (const spirv::Resource& resource : entry.resources) LW_TRY(interface.add_resource(resource, true));
-  for (const spirv::Resource& resource : spirv::declared_resources(module)) {
+  for (const spirv::Resource& resource : entry.resources)
+    LW_TRY(interface.add_resource(with_length(resource, names), true));
+  for (const spirv::Resource& declared : spirv::declared_resources(module)) {
+    const spirv::Resource resource = with_length(declared, names);
     const bool is_used = std::ranges::count(entry.resources, resource.variable, &spirv::Resource::variable) > 0;
     if (!is_used && can_be_bound(module, resource)) LW_TRY(interface.add_resource(resource, false));
   }

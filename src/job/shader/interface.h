@@ -53,9 +53,10 @@ struct Field {
 
 class Interface {
  public:
-  // Refuses an entry point that uses a multisampled image, or descriptors with no count.
-  // The module must outlive it.
-  static Result<Interface> of(const spirv::Module& module, const spirv::EntryPoint& entry);
+  // Refuses an entry point that uses a multisampled image, or too many descriptors. The module must outlive it.
+  // An array of descriptors that has no length reaches as far as its subscripts in `names`, which the user gave.
+  static Result<Interface> of(const spirv::Module& module, const spirv::EntryPoint& entry,
+                              std::span<const std::string> names);
 
   const spirv::Module& module() const { return *module_; }
   const std::vector<Slot>& slots() const { return slots_; }

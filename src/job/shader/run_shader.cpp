@@ -32,6 +32,14 @@ Result<> check_is_compute(const spirv::Module& module, std::string_view name) {
                      spirv::enumerant_name("ExecutionModel", static_cast<uint32_t>(entry.stage)));
 }
 
+std::vector<std::string> names_in(const ShaderRequest& request) {
+  std::vector<std::string> names;
+  for (const Transfer& input : request.inputs) names.push_back(input.name);
+  for (const Transfer& output : request.outputs) names.push_back(output.name);
+  for (const Setting& setting : request.settings) names.push_back(setting.name);
+  return names;
+}
+
 }  // namespace
 
 Result<std::vector<OutputBytes>> run_shader(const spirv::Module& module, Device& device, const ShaderRequest& request,
@@ -44,7 +52,7 @@ Result<std::vector<OutputBytes>> run_shader(const spirv::Module& module, Device&
                                         .specialization = LW_TRY(take_specialization(module, rest.settings)),
                                         .subgroup_size = options.subgroup_size};
   const std::unique_ptr<Kernel> kernel = LW_TRY(device.create_kernel(module, kernel_options));
-  const Interface interface = LW_TRY(Interface::of(kernel->module(), kernel->entry_point()));
+  const Interface interface = LW_TRY(Interface::of(kernel->module(), kernel->entry_point(), names_in(rest)));
   const ShaderData data = LW_TRY(ShaderData::prepare(interface, rest));
 
   const Bindings bindings = data.bindings();
