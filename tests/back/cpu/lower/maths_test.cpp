@@ -9,6 +9,7 @@
 #include <gtest/gtest.h>
 
 #include "back/cpu/lower/dispatch.h"
+#include "base/half.h"
 
 namespace lanewise::test {
 namespace {
@@ -80,6 +81,15 @@ std::vector<Function> functions() {
       {"pow", "x > 0.0 && !isinf(x) && abs(y) < 1e30 ? pow(x, y) : 0.0",
        [](double x, double y) { return x > 0 && !std::isinf(x) && std::abs(y) < 1e30F ? std::pow(x, y) : 0; }, power, 0,
        16},
+      {"divide", "x / y", [](double x, double y) { return x / y; }, ulps(2.5), -4, 4},
+      {"multiply", "x * y", [](double x, double y) { return x * y; }, ulps(0.5), -4, 4},
+      {"add", "x + y", [](double x, double y) { return x + y; }, ulps(0.5), -4, 4},
+      unary(
+          "radians", [](double x) { return x * pi / 180; }, ulps(2), -360, 360),
+      unary(
+          "degrees", [](double x) { return x * 180 / pi; }, ulps(2), -7, 7),
+      unary(
+          "fract", [](double x) { return x - std::floor(x); }, ulps(0.5), -4, 4),
       {"ldexp", "ldexp(x, floatBitsToInt(y) % 512 - 256)",
        [](double x, double y) { return std::ldexp(x, (std::bit_cast<int>(static_cast<float>(y)) & 511) - 256); },
        ulps(0.5)},
@@ -119,9 +129,11 @@ double error_in(float result, const Sample& sample, const Bound& bound) {
   return std::abs(limited(result) - limited(sample.exact)) / bound(sample);
 }
 
-Floats evaluate(const std::string& call, Floats xs, Floats ys, const std::string& target = "") {
+Floats evaluate(const std::string& call, Floats xs, Floats ys, DispatchSetup setup = {}) {
   Floats results(xs.size());
+  setup.groups = static_cast<uint32_t>(xs.size() + 63) / 64;
   const std::string shader = fmt::format(R"(
+    #extension GL_EXT_shader_explicit_arithmetic_types_float16 : require
     layout(local_size_x = 64) in;
     layout(binding = 0) buffer X {{ float xs[]; }};
     layout(binding = 1) buffer Y {{ float ys[]; }};
@@ -132,14 +144,13 @@ Floats evaluate(const std::string& call, Floats xs, Floats ys, const std::string
       results[i] = {};
     }})",
                                          call);
-  dispatch_glsl(shader, {buffer_of(xs), buffer_of(ys), buffer_of(results)},
-                {.groups = static_cast<uint32_t>(xs.size() + 63) / 64, .target = target});
+  dispatch_glsl(shader, {buffer_of(xs), buffer_of(ys), buffer_of(results)}, setup);
   return results;
 }
 
-void check_bound(const Function& function, const std::string& target) {
+void check_bound(const Function& function, const DispatchSetup& setup) {
   const auto [xs, ys] = arguments_for(function);
-  const Floats results = evaluate(function.call, xs, ys, target);
+  const Floats results = evaluate(function.call, xs, ys, setup);
   double worst = 0;
   std::string where;
   for (size_t index = 0; index < xs.size(); ++index) {
@@ -156,13 +167,36 @@ void check_bound(const Function& function, const std::string& target) {
 
 class Maths : public testing::TestWithParam<Function> {};
 
-TEST_P(Maths, StaysWithinItsBound) { check_bound(GetParam(), ""); }
+TEST_P(Maths, StaysWithinItsBound) {
+  for (const std::string& device : tested_devices()) {
+    SCOPED_TRACE(device);
+    check_bound(GetParam(), {.device = device});
+  }
+}
 
 #ifdef __x86_64__
-TEST_P(Maths, StaysWithinItsBoundWithoutFusedMultiplyAdd) { check_bound(GetParam(), "x86-64-v2"); }
+TEST_P(Maths, StaysWithinItsBoundWithoutFusedMultiplyAdd) { check_bound(GetParam(), {.target = "x86-64-v2"}); }
 #endif
 
 INSTANTIATE_TEST_SUITE_P(Each, Maths, testing::ValuesIn(functions()), [](const auto& test) { return test.param.name; });
+
+// Every half is tried. Vulkan allows each of these 2 ULP or more.
+TEST(HalfMaths, StaysWithinOneUlp) {
+  Floats xs;
+  for (uint32_t bits = 0; bits <= UINT16_MAX; ++bits) xs.push_back(float_from_half(bits));
+  const auto rank = [](double x) { return (std::signbit(x) ? -1 : 1) * (half_from_double(x) & 0x7FFF); };
+  for (const Function& function : functions()) {
+    if (function.call != function.name + "(x)") continue;
+    for (const std::string& device : tested_devices()) {
+      const Floats results = evaluate(function.name + "(float16_t(x))", xs, xs, {.device = device});
+      for (size_t index = 0; index < xs.size(); ++index) {
+        const double exact = function.exact(xs[index], 0);
+        ASSERT_TRUE(std::isnan(exact) ? std::isnan(results[index]) : std::abs(rank(results[index]) - rank(exact)) <= 1)
+            << function.name << " of " << xs[index] << " is " << results[index] << " on " << device;
+      }
+    }
+  }
+}
 
 TEST(MathsValues, AreExactWhereProgramsExpectIt) {
   EXPECT_EQ(evaluate("exp2(x)", {0, 10, -3, -149, 127}, Floats(5)), (Floats{1, 1024, 0.125, FLT_TRUE_MIN, 0x1p127}));
