@@ -1,0 +1,66 @@
+#include "back/reference/reference_device.h"
+
+#include <bit>
+
+#include "back/reference/decoder.h"
+#include "back/reference/machine.h"
+#include "base/error.h"
+#include "passes/specialize.h"
+#include "runtime/features.h"
+
+namespace lanewise::reference {
+namespace {
+
+class ReferenceKernel : public Kernel {
+ public:
+  explicit ReferenceKernel(Program program) : program_(std::move(program)) {}
+
+  const spirv::Module& module() const override { return program_.module; }
+  const spirv::EntryPoint& entry_point() const override { return program_.entry; }
+
+  Result<> dispatch(const Bindings& bindings, const Dispatch& request) override {
+    LW_TRY(check_bindings(module(), entry_point(), bindings));
+    return Machine(program_, bindings, request).run_all();
+  }
+
+ private:
+  Program program_;
+};
+
+class ReferenceDevice : public Device {
+ public:
+  explicit ReferenceDevice(uint32_t subgroup_size) : subgroup_size_(subgroup_size) {}
+
+  std::string name() const override { return "reference"; }
+  std::string description() const override { return "a deterministic interpreter, on 1 thread"; }
+
+  Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) override {
+    KernelOptions settled = options;
+    if (settled.subgroup_size == 0) settled.subgroup_size = subgroup_size_;
+    return std::make_unique<ReferenceKernel>(LW_TRY(prepare(module, settled)));
+  }
+
+ private:
+  uint32_t subgroup_size_;
+};
+
+}  // namespace
+
+Result<std::unique_ptr<Device>> create_device(const DeviceOptions& options) {
+  return std::make_unique<ReferenceDevice>(options.subgroup_size);
+}
+
+Result<Program> prepare(const spirv::Module& module, const KernelOptions& options) {
+  const uint32_t subgroup_size = options.subgroup_size != 0 ? options.subgroup_size : DeviceOptions().subgroup_size;
+  if (!std::has_single_bit(subgroup_size) || subgroup_size > most_lanes) {
+    return unsupported({}, "the subgroup size is {}, but must be a power of two up to {}", subgroup_size, most_lanes);
+  }
+  Program program = {.module = module.clone(), .subgroup_size = subgroup_size};
+  LW_TRY(passes::specialize(program.module, options.specialization));
+  program.entry = LW_TRY(spirv::find_entry_point(program.module, options.entry));
+  LW_TRY(check_features(program.module, program.entry, "reference"));
+  LW_TRY(decode(program));
+  return program;
+}
+
+}  // namespace lanewise::reference
