@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 from program import ProgramTest
 
-DEVICES = ["cpu"]
+DEVICES = ["cpu", "reference"]
 
 # None where a specification leaves the value undefined.
 Values = Sequence[float | None]
