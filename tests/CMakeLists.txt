@@ -9,3 +9,6 @@ lanewise_test_program(runtime_tests FOLDERS runtime amber ROOMS runtime amber)
 # One program for all that links LLVM, which is slow to do.
 lanewise_test_program(device_tests FOLDERS back api job ROOMS job)
 target_sources(device_tests PRIVATE support/modules.cpp)
+
+add_subdirectory(differential)
+target_link_libraries(device_tests PRIVATE differential_tester)

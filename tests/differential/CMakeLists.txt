@@ -1,0 +1,11 @@
+set(sources expressions.cpp generate.cpp print.cpp shrink.cpp trial.cpp)
+list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
+add_library(differential_tester STATIC EXCLUDE_FROM_ALL ${sources})
+lanewise_join_by_folder(differential_tester ${sources})
+target_include_directories(differential_tester PUBLIC ${PROJECT_SOURCE_DIR}/tests)
+target_compile_options(differential_tester PRIVATE -O0)
+target_link_libraries(differential_tester PUBLIC lanewise_api)
+
+add_executable(differential EXCLUDE_FROM_ALL main.cpp)
+target_link_libraries(differential PRIVATE differential_tester)
+add_dependencies(lanewise_tests differential)

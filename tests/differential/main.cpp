@@ -1,0 +1,39 @@
+// differential FIRST_SEED COUNT: tries so many shaders, and writes each mismatch to seed-N.amber.
+// differential SEED: prints that shader.
+#include <cstdlib>
+
+#include <fmt/core.h>
+
+#include "base/files.h"
+#include "differential/program.h"
+#include "differential/trial.h"
+
+int main(int count, char** arguments) {
+  namespace differential = lanewise::differential;
+  if (count != 2 && count != 3) {
+    fmt::print(stderr, "usage: differential FIRST_SEED COUNT\n       differential SEED\n");
+    return 2;
+  }
+  const uint64_t first = std::strtoull(arguments[1], nullptr, 10);
+  if (count == 2) {
+    fmt::print("{}", differential::print(differential::generate(first)).glsl);
+    return 0;
+  }
+
+  uint64_t runs = 0;
+  uint64_t failures = 0;
+  for (uint64_t seed = first; seed < first + std::strtoull(arguments[2], nullptr, 10); ++seed) {
+    // After a crash, this line names the seed.
+    fmt::print(stderr, "\rseed {}, after {} runs ", seed, runs);
+    const auto findings = differential::try_seed(seed);
+    if (findings.ok()) runs += findings.value().runs;
+    if (findings.ok() && findings.value().jobs.empty()) continue;
+    ++failures;
+    const std::string file = fmt::format("seed-{}.amber", seed);
+    const lanewise::Result<> saved =
+        findings.ok() ? lanewise::write_file(file, findings.value().jobs.front()) : findings.error();
+    fmt::print(stderr, "\n{}\n", saved.ok() ? "the devices differ on " + file : saved.error().to_string());
+  }
+  fmt::print("\n{} runs, {} failed\n", runs, failures);
+  return failures == 0 ? 0 : 1;
+}
