@@ -17,7 +17,7 @@ struct DispatchSetup {
   std::function<void(std::string_view)> print;
 };
 
-inline std::vector<std::string> tested_devices() { return {"cpu"}; }
+inline std::vector<std::string> tested_devices() { return {"cpu", "reference"}; }
 
 template <typename T>
 Descriptor buffer_of(std::vector<T>& values) {

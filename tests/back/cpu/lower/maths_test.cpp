@@ -48,6 +48,21 @@ Function unary(const std::string& name, double (*exact)(double), Bound bound, fl
   return {name, name + "(x)", [=](double x, double) { return exact(x); }, std::move(bound), low, high};
 }
 
+// Vulkan gives these the error of their defining formulas, which is some ULP of the largest term, and any result where
+// a term overflows or vanishes.
+Function formula(const std::string& name, const std::string& call, double (*exact)(double, double), double count) {
+  const auto is_tame = [](double value) { return std::abs(value) > 0x1p-30 && std::abs(value) < 0x1p30; };
+  return {
+      name,
+      fmt::format("min(abs(x), abs(y)) > exp2(-30.0) && abs(x) < exp2(30.0) && abs(y) < exp2(30.0) ? {} : 0.0", call),
+      [=](double x, double y) { return is_tame(x) && is_tame(y) ? exact(x, y) : 0; },
+      [=](const Sample& at) {
+        return count * ulp(std::max({std::abs(at.x), std::abs(at.y), std::abs(at.exact), 1.0}));
+      },
+      -4,
+      4};
+}
+
 // Vulkan's bounds, from "Precision of Individual Operations", or tighter ones where it allows more than programs
 // expect.
 std::vector<Function> functions() {
@@ -90,6 +105,32 @@ std::vector<Function> functions() {
           "degrees", [](double x) { return x * 180 / pi; }, ulps(2), -7, 7),
       unary(
           "fract", [](double x) { return x - std::floor(x); }, ulps(0.5), -4, 4),
+      formula(
+          "mix", "mix(x, y, 0.25)", [](double x, double y) { return 0.75 * x + 0.25 * y; }, 1.5),
+      formula(
+          "mod", "mod(x, 0.5)", [](double x, double) { return x - 0.5 * std::floor(2 * x); }, 0.5),
+      formula(
+          "smoothstep", "smoothstep(-1.0, 3.0, x)",
+          [](double x, double) {
+            const double t = std::clamp((x + 1) / 4, 0.0, 1.0);
+            return t * t * (3 - 2 * t);
+          },
+          4),
+      formula(
+          "length", "length(vec2(x, y))", [](double x, double y) { return std::hypot(x, y); }, 2),
+      formula(
+          "distance", "distance(vec2(x, 1.0), vec2(y, 0.0))", [](double x, double y) { return std::hypot(x - y, 1); },
+          3),
+      formula(
+          "normalize", "normalize(vec2(x, y)).x", [](double x, double y) { return x / std::hypot(x, y); }, 4),
+      formula(
+          "dot", "dot(vec2(x, y), vec2(0.75, 1.0))", [](double x, double y) { return 0.75 * x + y; }, 1),
+      formula(
+          "cross", "cross(vec3(x, y, 0.0), vec3(0.75, 1.0, 0.0)).z", [](double x, double y) { return x - 0.75 * y; },
+          1),
+      formula(
+          "reflect", "reflect(vec2(x, y), vec2(0.5, 0.75)).x", [](double x, double y) { return 0.5 * x - 0.75 * y; },
+          3),
       {"ldexp", "ldexp(x, floatBitsToInt(y) % 512 - 256)",
        [](double x, double y) { return std::ldexp(x, (std::bit_cast<int>(static_cast<float>(y)) & 511) - 256); },
        ulps(0.5)},
