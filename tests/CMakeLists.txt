@@ -6,8 +6,11 @@ target_link_libraries(ir_tests PRIVATE SPIRV-Tools-static)
 
 lanewise_test_program(runtime_tests FOLDERS runtime amber ROOMS runtime amber)
 
+lanewise_test_program(reference_tests FOLDERS back/reference ROOMS back/reference front/glsl)
+target_sources(reference_tests PRIVATE support/modules.cpp)
+
 # One program for all that links LLVM, which is slow to do.
-lanewise_test_program(device_tests FOLDERS back api job ROOMS job)
+lanewise_test_program(device_tests FOLDERS back/cpu api job ROOMS job)
 target_sources(device_tests PRIVATE support/modules.cpp)
 
 add_subdirectory(differential)

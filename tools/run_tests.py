@@ -1,6 +1,8 @@
 """Runs every test of the presets given, on all cores, and ends with one total. `./dev test` builds and starts it."""
 
+import csv
 import dataclasses
+import functools
 import os
 import re
 import subprocess
@@ -15,6 +17,9 @@ from project import ROOT, in_parallel, run
 JOB_FOLDERS = ["tests/jobs", "examples", "bench/workloads", "../shared/workloads"]
 # Results must not depend on the instruction set or on the width of a batch.
 OTHER_CODE = ["--target x86-64-v2", "--target x86-64-v3", "--width 1", "--width 4", "--width 64"]
+DEVICES = ["cpu", "reference"]
+# Outside jobs, which not everyone has either.
+CORPUS = Path(os.environ.get("LANEWISE_CORPUS") or ROOT.parent / "shared/corpus").absolute() / "amber"
 SUITE_SECONDS = 1800
 JOB_SECONDS = 300
 
@@ -55,6 +60,19 @@ def count_jobs(output: str) -> Counts | None:
     return Counts(*map(int, found.groups())) if found else None
 
 
+def multisample_jobs(corpus: Path) -> set[Path]:
+    with (corpus / "manifest.tsv").open(encoding="utf-8", newline="") as manifest:
+        rows = csv.DictReader(manifest, delimiter="\t")
+        return {corpus / row["path"] for row in rows if "multisample" in row["needs"].split(",")}
+
+
+def count_required_jobs(may_skip: set[Path], output: str) -> Counts | None:
+    """Any other job that is skipped has failed."""
+    counts = count_jobs(output)
+    missed = sum(Path(path) not in may_skip for path in re.findall(r"^SKIP (.+)$", output, re.MULTILINE))
+    return counts + Counts(failed=missed, skipped=-missed) if counts else None
+
+
 @dataclasses.dataclass(frozen=True)
 class Suite:
     name: str
@@ -82,9 +100,14 @@ def suites_of(preset: str) -> Iterator[Suite]:
         if (ROOT / folder).is_dir():
             command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), folder]
             yield Suite(f"{preset} {folder}", command, count_jobs)
-    for flags in OTHER_CODE:
+    for flags in [*OTHER_CODE, "--device reference"]:
         command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), *flags.split(), "tests/jobs"]
         yield Suite(f"{preset} tests/jobs {flags}", command, count_jobs)
+    if (CORPUS / "compute").is_dir():
+        count = functools.partial(count_required_jobs, multisample_jobs(CORPUS))
+        for device in DEVICES:
+            command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), "--device", device]
+            yield Suite(f"{preset} corpus --device {device}", [*command, CORPUS / "compute"], count)
 
 
 def run_suite(suite: Suite) -> tuple[Counts, str]:

@@ -2,8 +2,9 @@
 
 import sys
 import unittest
+from pathlib import Path
 
-from run_tests import Counts, Suite, count_googletest, count_unittest, run_suite
+from run_tests import Counts, Suite, count_googletest, count_required_jobs, count_unittest, run_suite
 
 
 class CountingTest(unittest.TestCase):
@@ -14,6 +15,10 @@ class CountingTest(unittest.TestCase):
     def test_reads_unittests_summary(self) -> None:
         output = "Ran 9 tests in 1s\n\nFAILED (failures=1, errors=2, skipped=1)\n"
         self.assertEqual(count_unittest(output), Counts(5, 3, 1))
+
+    def test_a_required_job_that_is_skipped_has_failed(self) -> None:
+        output = "PASS /c/a.amber\nSKIP /c/b.amber\nSKIP /c/c.amber\n1 passed, 0 failed, 2 skipped\n"
+        self.assertEqual(count_required_jobs({Path("/c/b.amber")}, output), Counts(1, 1, 1))
 
     def test_a_program_that_ends_without_a_summary_has_failed(self) -> None:
         counts, _ = run_suite(Suite("silent", [sys.executable, "-c", ""], count_googletest))
