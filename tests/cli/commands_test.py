@@ -27,7 +27,7 @@ class UsageTest(ProgramTest):
 
     def test_version_and_devices(self) -> None:
         self.assertRegex(self.output_of("--version"), r"^lanewise \d+\.\d+\.\d+\n$")
-        self.assertRegex(self.output_of("devices"), r"^cpu  \S")
+        self.assertRegex(self.output_of("devices"), r"^cpu  +\S.*\nreference  \S")
 
     def test_a_mistake_is_named(self) -> None:
         self.assertIn("Usage:", self.error_of(""))

@@ -1,6 +1,7 @@
 // What the lowering refuses, and the forms that the optimiser counts on.
 #include "back/cpu/lower/lower.h"
 
+#include <fmt/core.h>
 #include <gtest/gtest.h>
 
 #include "runtime/features.h"
