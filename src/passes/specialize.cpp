@@ -137,8 +137,8 @@ Result<> check_array_use(const Module& module, const Instruction& instruction) {
 
 }  // namespace
 
-Result<> specialize(Module& module, const std::map<uint32_t, uint64_t>& values) {
-  freeze_constants(module, LW_TRY(spirv::Constants::evaluate(module, values)));
+Result<> specialize(Module& module, const std::map<uint32_t, uint64_t>& values, Id entry) {
+  freeze_constants(module, LW_TRY(spirv::Constants::evaluate(module, values, entry)));
   remove_spec_ids(module);
 
   Result<> checked;

@@ -17,12 +17,25 @@ using spv::Op;
 constexpr uint32_t undefined_component = 0xFFFFFFFF;
 constexpr uint64_t max_constituents = max_instruction_words - 3;
 
+FloatModes float_modes_of(const Module& module, Id entry) {
+  const Instruction* first = module.section(Section::entry_points).first();
+  if (entry == Id::none && first != nullptr) entry = first->id_operand(1);
+  FloatModes modes;
+  for (const Instruction& declared : module.section(Section::execution_modes)) {
+    if (declared.id_operand(0) != entry) continue;
+    const spv::ExecutionMode mode{declared.operand(1)};
+    if (mode == spv::ExecutionMode::RoundingModeRTZ) modes.toward_zero |= declared.operand(2);
+    if (mode == spv::ExecutionMode::DenormFlushToZero) modes.flushed |= declared.operand(2);
+  }
+  return modes;
+}
+
 }  // namespace
 
 class Constants::Evaluator {
  public:
-  Evaluator(const Module& module, const std::map<uint32_t, uint64_t>& specialization)
-      : module_(module), specialization_(specialization) {}
+  Evaluator(const Module& module, const std::map<uint32_t, uint64_t>& specialization, Id entry)
+      : module_(module), specialization_(specialization), modes_(float_modes_of(module, entry)) {}
 
   Result<Constants> run() && {
     for (const Instruction& instruction : module_.section(Section::globals)) {
@@ -102,7 +115,7 @@ class Constants::Evaluator {
       if (!is_scalar(value->type)) return fault("has an operand of the wrong type");
       scalars.push_back({value->bits, width_of(module_.at(value->type))});
     }
-    const std::optional<uint64_t> bits = fold(opcode, width_of(module_.at(type)), scalars);
+    const std::optional<uint64_t> bits = fold(opcode, width_of(module_.at(type)), scalars, modes_);
     if (!bits) return fault(fmt::format("uses {}, which a shader's constants cannot", opcode_name(opcode)));
     return scalar(type, *bits);
   }
@@ -204,13 +217,15 @@ class Constants::Evaluator {
 
   const Module& module_;
   const std::map<uint32_t, uint64_t>& specialization_;
+  const FloatModes modes_;
   Constants constants_;
   std::unordered_map<Id, const Constant*> nulls_;  // by type
   const Instruction* current_ = nullptr;
 };
 
-Result<Constants> Constants::evaluate(const Module& module, const std::map<uint32_t, uint64_t>& specialization) {
-  return Evaluator(module, specialization).run();
+Result<Constants> Constants::evaluate(const Module& module, const std::map<uint32_t, uint64_t>& specialization,
+                                      Id entry) {
+  return Evaluator(module, specialization, entry).run();
 }
 
 const Constant* Constants::find(Id id) const {

@@ -23,6 +23,21 @@ double quantize_to_half(double real) {
   return std::abs(rounded) < least_normal_half ? std::copysign(0.0, real) : rounded;
 }
 
+ScalarValue flushed(ScalarValue value, FloatModes modes) {
+  const double least_normal = value.width == 16 ? 0x1p-14 : value.width == 32 ? 0x1p-126 : 0x1p-1022;
+  if ((modes.flushed & value.width) != 0 && std::abs(real_of(value)) < least_normal) {
+    value.bits &= uint64_t{1} << (value.width - 1);
+  }
+  return value;
+}
+
+uint64_t convert_float(ScalarValue value, uint32_t width, FloatModes modes) {
+  const double exact = real_of(flushed(value, modes));
+  ScalarValue result = {float_bits(exact, width), width};
+  if ((modes.toward_zero & width) != 0 && std::abs(real_of(result)) > std::abs(exact)) --result.bits;
+  return flushed(result, modes).bits;
+}
+
 // Dividing by -1 is apart in both, because the least integer would overflow.
 uint64_t signed_quotient(int64_t a, int64_t b) {
   if (b == -1) return 0 - static_cast<uint64_t>(a);
@@ -36,11 +51,11 @@ int64_t signed_modulo(int64_t a, int64_t b) {
   return remainder != 0 && (remainder < 0) != (b < 0) ? remainder + b : remainder;
 }
 
-std::optional<uint64_t> fold_unary(Op opcode, uint32_t result_width, ScalarValue value) {
+std::optional<uint64_t> fold_unary(Op opcode, uint32_t result_width, ScalarValue value, FloatModes modes) {
   switch (opcode) {
     case Op::OpSConvert: return sign_extend(value.bits, value.width);
     case Op::OpUConvert: return value.bits;
-    case Op::OpFConvert: return float_bits(real_of(value), result_width);
+    case Op::OpFConvert: return convert_float(value, result_width, modes);
     case Op::OpQuantizeToF16: return float_bits(quantize_to_half(real_of(value)), result_width);
     case Op::OpSNegate: return 0 - value.bits;
     case Op::OpNot:
@@ -95,8 +110,9 @@ uint64_t float_bits(double real, uint32_t width) {
   return std::bit_cast<uint64_t>(real);
 }
 
-std::optional<uint64_t> fold(Op opcode, uint32_t result_width, std::span<const ScalarValue> operands) {
-  if (operands.size() == 1) return fold_unary(opcode, result_width, operands[0]);
+std::optional<uint64_t> fold(Op opcode, uint32_t result_width, std::span<const ScalarValue> operands,
+                             FloatModes modes) {
+  if (operands.size() == 1) return fold_unary(opcode, result_width, operands[0], modes);
   if (operands.size() == 2) return fold_binary(opcode, operands[0], operands[1]);
   if (operands.size() == 3 && opcode == Op::OpSelect) return operands[operands[0].bits != 0 ? 1 : 2].bits;
   return std::nullopt;

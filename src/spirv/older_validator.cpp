@@ -46,12 +46,19 @@ class InputWriter {
     module_.for_each_instruction([&](const Instruction& instruction) {
       current_ = &instruction;
       if (written) written = validator_is_older() ? lower() : copy();
+      if (written && may_lack_ballot_extension())
+        written = add(Op::OpExtension, Operands().add_string("SPV_AMD_shader_ballot"));
     });
     LW_TRY(written);
     return std::move(input_);
   }
 
  private:
+  // glslang leaves it out where a shader uses only the uniform group functions. Saying it twice is no fault.
+  bool may_lack_ballot_extension() const {
+    return current_ == module_.section(Section::capabilities).last() && module_.has_capability(spv::Capability::Groups);
+  }
+
   Result<> copy() {
     if (current_->opcode() != Op::OpSource) return add(current_->opcode(), current_->operands());
     // Languages are added all the time, and mean nothing to a validator.

@@ -20,7 +20,9 @@ struct Constant {
 class Constants {
  public:
   // `specialization` gives bits by SpecId. A constant that is not named there has its default.
-  static Result<Constants> evaluate(const Module& module, const std::map<uint32_t, uint64_t>& specialization = {});
+  // Floats are converted as the function `entry` asks, or else as the first entry point does.
+  static Result<Constants> evaluate(const Module& module, const std::map<uint32_t, uint64_t>& specialization = {},
+                                    Id entry = Id::none);
 
   Constants(Constants&&) = default;
   Constants& operator=(Constants&&) = default;

@@ -48,7 +48,8 @@ Result<Program> prepare(const spirv::Module& module, const KernelOptions& option
     return unsupported({}, "the subgroup size is {}, but must be a power of two up to {}", subgroup_size, widest_batch);
   }
   Program program = {.module = module.clone(), .subgroup_size = subgroup_size, .target = target, .width = width};
-  LW_TRY(passes::specialize(program.module, options.specialization));
+  const spirv::Id entry = LW_TRY(spirv::find_entry_point(module, options.entry)).function;
+  LW_TRY(passes::specialize(program.module, options.specialization, entry));
   program.entry = LW_TRY(spirv::find_entry_point(program.module, options.entry));
   return program;
 }

@@ -56,7 +56,8 @@ Result<Program> prepare(const spirv::Module& module, const KernelOptions& option
     return unsupported({}, "the subgroup size is {}, but must be a power of two up to {}", subgroup_size, most_lanes);
   }
   Program program = {.module = module.clone(), .subgroup_size = subgroup_size};
-  LW_TRY(passes::specialize(program.module, options.specialization));
+  const spirv::Id entry = LW_TRY(spirv::find_entry_point(module, options.entry)).function;
+  LW_TRY(passes::specialize(program.module, options.specialization, entry));
   program.entry = LW_TRY(spirv::find_entry_point(program.module, options.entry));
   LW_TRY(check_features(program.module, program.entry, "reference"));
   LW_TRY(decode(program));

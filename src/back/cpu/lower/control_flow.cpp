@@ -50,19 +50,45 @@ class Inliner {
     for (const Block& block : function.blocks()) blocks_.emplace(block.id(), &block);
   }
 
-  // Returns where the result is left, if there is one.
-  std::optional<Pointer> run() {
+  // Nothing if the function has no result, or never returns.
+  std::optional<Operand> run() {
     const Id type = function_.definition().type();
     if (context_.module.at(type).opcode() != OpTypeVoid) result_ = allocate_local(context_, type);
     build_.block({}, [&](Node* end) {
       end_ = end;
       lower_from(function_.blocks().front().id());
     });
-    return result_;
+    if (!result_ || !may_go_on()) return std::nullopt;
+    if (!descriptors_) return is_large(result_->layout) ? Operand{.pointer = result_} : read(context_, *result_);
+    for (const auto& [handle, variable] : returned_handles(*descriptors_)) {
+      handle->index = context_.value(build_.load(Type::i32, variable));
+    }
+    return descriptors_;
   }
 
  private:
   bool may_go_on() const { return build_.reachable() && !context_.error(); }
+
+  // Each with the variable that carries its index out of the function.
+  std::vector<std::pair<Handle*, lane::Address>> returned_handles(Operand& operand) {
+    if (index_variables_.empty()) index_variables_ = {build_.variable(Type::i32), build_.variable(Type::i32)};
+    std::vector<std::pair<Handle*, lane::Address>> handles = {{&*operand.handle, index_variables_[0]}};
+    if (operand.sampler) handles.emplace_back(&*operand.sampler, index_variables_[1]);
+    return handles;
+  }
+
+  void set_result(Id value) {
+    Operand operand = context_.operand(value);
+    if (!operand.handle) return write(context_, *result_, value);
+    const auto resources = [](const Operand& of) {
+      return std::pair(of.handle->resource, of.sampler.value_or(*of.handle).resource);
+    };
+    if (descriptors_ && resources(*descriptors_) != resources(operand)) {
+      return context_.refuse_feature("choosing between descriptors other than by an index");
+    }
+    for (const auto& [handle, variable] : returned_handles(operand)) build_.store(variable, handle->index.node());
+    descriptors_ = std::move(operand);
+  }
 
   void lower_from(Id label) {
     if (++depth_ > limits::nesting_depth) {
@@ -137,7 +163,7 @@ class Inliner {
       case OpBranch: return follow(block, terminator.id_operand(0));
       case OpBranchConditional: return lower_conditional(block);
       case OpSwitch: return lower_switch(block);
-      case OpReturnValue: write(context_, *result_, terminator.id_operand(0)); [[fallthrough]];
+      case OpReturnValue: set_result(terminator.id_operand(0)); [[fallthrough]];
       case OpReturn:
       case OpUnreachable: build_.exit(end_); return Id::none;
       default: lower_instruction(context_, terminator); return Id::none;
@@ -152,10 +178,9 @@ class Inliner {
       context_.define(parameter, context_.operand(call.id_operand(argument++)));
     }
     const uint32_t line = build_.line();
-    const std::optional<Pointer> result = Inliner(context_, callee, depth_).run();
+    std::optional<Operand> result = Inliner(context_, callee, depth_).run();
     build_.set_line(line);
-    if (!result || !may_go_on()) return;
-    context_.define(call.result(), is_large(result->layout) ? Operand{.pointer = result} : read(context_, *result));
+    if (result) context_.define(call.result(), std::move(*result));
   }
 
   static Id selection_merge(const Block& block) {
@@ -283,6 +308,8 @@ class Inliner {
   std::unordered_map<Id, Node*> exits_;
   std::unordered_map<Id, Pointer> phis_;
   std::optional<Pointer> result_;
+  std::optional<Operand> descriptors_;  // the result, if it is an image or a sampler
+  std::vector<lane::Address> index_variables_;
   Node* end_ = nullptr;
 };
 

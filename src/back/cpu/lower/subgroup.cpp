@@ -4,6 +4,7 @@
 #include "back/cpu/lower/builtins.h"
 #include "back/cpu/lower/maths.h"
 #include "back/cpu/lower/operation.h"
+#include "back/cpu/lower/rounding.h"
 #include "spirv/newer.h"
 
 namespace lanewise::cpu::lowering {
@@ -70,10 +71,16 @@ Value identity(Op combine, Value like) {
   }
 }
 
+Value combined(const Operation& op, Op combine, Value a, Value b) {
+  return combine == Op::fadd || combine == Op::fmul ? apply_rounded(combine, a, b, op.mode.rounding)
+                                                    : apply(combine, a, b);
+}
+
 // Every lane gets the total of its cluster.
-Value butterfly(Context& context, Op combine, Value x, uint32_t cluster_size) {
+Value butterfly(const Operation& op, Op combine, Value x, uint32_t cluster_size) {
+  Context& context = op.context;
   for (uint32_t distance = std::min(cluster_size, context.subgroup_size) / 2; distance > 0; distance /= 2) {
-    x = apply(combine, x, shuffle(context, x, subgroup_lane(context) ^ distance));
+    x = combined(op, combine, x, shuffle(context, x, subgroup_lane(context) ^ distance));
   }
   return x;
 }
@@ -83,9 +90,10 @@ Value shift_up(Context& context, Value x, uint32_t distance, Value filler) {
   return select(lane < distance, filler, shuffle(context, x, lane - distance));
 }
 
-Value inclusive_scan(Context& context, Op combine, Value x) {
+Value inclusive_scan(const Operation& op, Op combine, Value x) {
+  Context& context = op.context;
   for (uint32_t distance = 1; distance < context.subgroup_size; distance *= 2) {
-    x = apply(combine, shift_up(context, x, distance, identity(combine, x)), x);
+    x = combined(op, combine, shift_up(context, x, distance, identity(combine, x)), x);
   }
   return x;
 }
@@ -97,13 +105,13 @@ Value combine_lanes(const Operation& op, Op combine, Value x) {
   switch (operation) {
     // Taking it from one lane shows that it is uniform.
     case GroupOperation::Reduce:
-      return shuffle(context, butterfly(context, combine, x, context.subgroup_size), context.u32(0));
-    case GroupOperation::ClusteredReduce: return butterfly(context, combine, x, op.constant(3));
-    case GroupOperation::InclusiveScan: return inclusive_scan(context, combine, x);
+      return shuffle(context, butterfly(op, combine, x, context.subgroup_size), context.u32(0));
+    case GroupOperation::ClusteredReduce: return butterfly(op, combine, x, op.constant(3));
+    case GroupOperation::InclusiveScan: return inclusive_scan(op, combine, x);
     case GroupOperation::ExclusiveScan: {
       // An empty sum is +0.
       const Value empty = combine == Op::fadd ? x.number(0) : identity(combine, x);
-      const Value before = shift_up(context, inclusive_scan(context, combine, x), 1, empty);
+      const Value before = shift_up(context, inclusive_scan(op, combine, x), 1, empty);
       return combine == Op::fadd ? before + empty : before;
     }
     default:

@@ -2,6 +2,7 @@
 #include "back/cpu/lower/memory.h"
 #include "back/cpu/lower/operation.h"
 #include "back/cpu/lower/pointer.h"
+#include "back/cpu/lower/rounding.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -47,24 +48,34 @@ void control_barrier(const Operation& op) {
   context.build.make(Op::barrier, Type::none);
 }
 
-// No CPU has these, so each lane retries until nothing has come between its load and its exchange.
-Value update_half(Context& context, Atomic kind, const lane::Address& address, Value operand) {
+Value updated_real(Atomic kind, Value old, Value operand, FloatMode mode) {
+  const auto flushed = [&](Value x) { return mode.denormals == Denormals::flushed ? flush_denormal(x) : x; };
+  const auto number = [&](Value x) {
+    return x.type() == Type::i16 ? flushed(x).convert(Op::half_to_float, Type::f32) : flushed(x);
+  };
+  const Value result = kind == Atomic::fadd
+                           ? apply_rounded(Op::fadd, number(old), number(operand), mode.rounding)
+                           : apply(kind == Atomic::fmin ? Op::fmin : Op::fmax, number(old), number(operand));
+  return flushed(old.type() == Type::i16 ? convert_rounded(result, Type::i16, mode.rounding) : result);
+}
+
+// For halves and unusual modes. Each lane retries until nothing has come between its load and its exchange.
+Value update_by_exchange(const Operation& op, Atomic kind, const lane::Address& address, Value operand) {
+  Context& context = op.context;
   lane::Builder& build = context.build;
-  const Op arithmetic = kind == Atomic::fadd ? Op::fadd : kind == Atomic::fmin ? Op::fmin : Op::fmax;
-  const lane::Address result = build.variable(Type::i16);
+  const Type bits = operand.as_integer().type();
+  const lane::Address result = build.variable(bits);
   build.block({}, [&](Node* done) {
-    build.loop({build.atomic(Atomic::load, Type::i16, address, {})}, [&](Node* again) {
+    build.loop({build.atomic(Atomic::load, bits, address, {})}, [&](Node* again) {
       const Value old = context.value(again->outputs[0]);
-      const Value wide =
-          apply(arithmetic, old.convert(Op::half_to_float, Type::f32), operand.convert(Op::half_to_float, Type::f32));
-      const Value updated = wide.convert(Op::float_to_half, Type::i16);
-      Node* found = build.atomic(Atomic::compare_exchange, Type::i16, address, {updated.node(), old.node()});
+      const Value updated = updated_real(kind, old.as(operand.type()), operand, op.mode).as_integer();
+      Node* found = build.atomic(Atomic::compare_exchange, bits, address, {updated.node(), old.node()});
       build.store(result, found);
       build.when(equal(old, context.value(found)).node(), [&] { build.exit(done); });
       build.exit(again, {found});
     });
   });
-  return context.value(build.load(Type::i16, result));
+  return context.value(build.load(bits, result)).as(operand.type());
 }
 
 bool atomic(const Operation& op, Atomic kind, const Values& operands) {
@@ -83,7 +94,9 @@ bool atomic(const Operation& op, Atomic kind, const Values& operands) {
   for (const Value operand : operands) nodes.push_back(operand.node());
   if (ordering.releases()) fence(context, ordering);
   Values old = access_through(context, pointer, [&](const lane::Address& address) {
-    if (type == Type::i16 && kind >= Atomic::fadd) return Values{update_half(context, kind, address, operands[0])};
+    const bool is_unusual =
+        type == Type::i16 || op.mode.rounding != Rounding::to_nearest || op.mode.denormals == Denormals::flushed;
+    if (kind >= Atomic::fadd && is_unusual) return Values{update_by_exchange(op, kind, address, operands[0])};
     Node* found = context.build.atomic(kind, type, address, nodes);
     return type == Type::none ? Values() : Values{context.value(found)};
   });
