@@ -16,7 +16,7 @@ constexpr std::string_view indices[] = {
     "($x & ($n - 1u))",   "($x | $c)",          "($x >> ($c & 7u))",  "($x << ($c & 3u))",
     "($x / max($c, 1u))", "($x % max($c, 1u))", "($x / max($n, 1u))", "($x % max($n, 1u))",
     "min($x, $n)",        "max($x, $n)",        "($n - $x)",          "uint(clamp(int($x) - 3, 0, int(T) - 1))",
-    "($p ? $x : $x)",     "($u & 63u)",         "($x * $n + $x)",     "uint(int($x & 0xFFFFu) / 4)",
+    "($p ? $x : $x)",     "(($u ^ u2) & 63u)",  "($x * $n + $x)",     "uint(int($x & 0xFFFFu) / 4)",
 };
 constexpr std::string_view first_indices[] = {
     "gid", "gid", "gid", "lid", "lid", "gl_LocalInvocationID.x", "gl_GlobalInvocationID.x", "gl_GlobalInvocationID.y",
