@@ -25,6 +25,7 @@ MAY_USE: dict[str, list[str]] = {
     "cli": ["job", "debug"],
 }
 LLVM_FOLDERS = ("src/back/cpu/codegen/", "src/back/cpu/jit/")
+PUBLIC_ROOMS = {"lanewise/pass.h": "spirv", "lanewise/passes.h": "passes"}
 PUBLIC_FOLDER = "include/lanewise/"
 
 
@@ -34,6 +35,8 @@ def reachable_from(room: str) -> set[str]:
 
 def room_of(header: str) -> str | None:
     """The room of a header, by the name that it is included by."""
+    if header in PUBLIC_ROOMS:
+        return PUBLIC_ROOMS[header]
     if header.startswith("lanewise/"):
         return room_of(header.removeprefix("lanewise/")) or "base"
     if header.startswith("spirv/unified1/"):  # Khronos' headers

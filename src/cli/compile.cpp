@@ -1,4 +1,6 @@
 // lanewise compile: a shader as SPIR-V, or as the code that the CPU device makes of it.
+#include <lanewise/passes.h>
+
 #include "base/error.h"
 #include "base/files.h"
 #include "cli/commands.h"
@@ -6,7 +8,6 @@
 #include "cli/terminal.h"
 #include "cli/whole_files.h"
 #include "job/shader/specialization.h"
-#include "passes/specialize.h"
 
 namespace lanewise::cli {
 namespace {

@@ -1,5 +1,5 @@
-#include "passes/specialize.h"
-
+// Each specialisation constant keeps its id. Replicated composites, whose lengths are then known, are spelled out.
+#include <lanewise/passes.h>
 #include <lanewise/spirv/constants.h>
 #include <lanewise/spirv/layout.h>
 
@@ -137,7 +137,12 @@ Result<> check_array_use(const Module& module, const Instruction& instruction) {
 
 }  // namespace
 
-Result<> specialize(Module& module, const std::map<uint32_t, uint64_t>& values, Id entry) {
+Result<Changed> specialize(Module& module, const std::map<uint32_t, uint64_t>& values, Id entry) {
+  bool has_work = false;
+  module.for_each_instruction([&](const Instruction& instruction) {
+    has_work |= is_spec_constant(instruction.opcode()) || spirv::spelled_out_opcode(instruction.opcode());
+  });
+  if (!has_work) return Changed::no;
   freeze_constants(module, LW_TRY(spirv::Constants::evaluate(module, values, entry)));
   remove_spec_ids(module);
 
@@ -149,7 +154,7 @@ Result<> specialize(Module& module, const std::map<uint32_t, uint64_t>& values, 
   for (spirv::Function& function : module.functions()) {
     for (spirv::Block& block : function.blocks()) LW_TRY(spell_out_constructions(module, block));
   }
-  return {};
+  return Changed::yes;
 }
 
 }  // namespace lanewise::passes

@@ -93,6 +93,39 @@ std::optional<std::span<const uint32_t>> Module::find_decoration(Target target, 
   return std::nullopt;
 }
 
+Id Module::find_named(std::string_view name) const {
+  for (const Instruction& each : section(Section::debug)) {
+    if (each.opcode() == Op::OpName && each.string_operand(1) == name) return each.id_operand(0);
+  }
+  return Id::none;
+}
+
+std::span<const Instruction* const> Module::annotations(Id id) const { return annotations_of(whole(id)); }
+
+void Module::erase_annotations(const Instruction& definition) {
+  erase_annotations(whole(definition.result()));
+  for (uint32_t member = 0; definition.opcode() == Op::OpTypeStruct && member < definition.operand_count(); ++member) {
+    erase_annotations(member_of(definition.result(), member));
+  }
+}
+
+void Module::erase_annotations(Target target) {
+  while (!annotations_of(target).empty()) {
+    auto& annotation = const_cast<Instruction&>(*annotations_of(target).back());
+    if (!applies_a_group(annotation)) {
+      erase(section(section_of(annotation.opcode())), annotation);
+      continue;
+    }
+    Operands others = {annotation.operand(0)};
+    for_each_target(annotation, [&](Target each) {
+      if (each == target) return;
+      others.add(static_cast<uint32_t>(each));
+      if (each >> 32 != 0) others.add((each >> 32) - 1);
+    });
+    replace(annotation, annotation.opcode(), others);
+  }
+}
+
 void Module::index_annotation(const Instruction& instruction) {
   for_each_target(instruction, [&](Target target) { annotations_[target].push_back(&instruction); });
 }

@@ -209,7 +209,54 @@ void Module::set_operand(Instruction& instruction, size_t index, Word word) {
 void Module::erase(InstructionList& list, Instruction& instruction) {
   list.remove(instruction);
   unindex_annotation(instruction);
-  if (instruction.result() != Id::none) definitions_[static_cast<size_t>(instruction.result())] = nullptr;
+  forget(instruction);
+}
+
+std::list<Block>::iterator Module::erase(Function& function, std::list<Block>::iterator block) {
+  erase_all(block->instructions());
+  erase_all(block->trailer());
+  forget(block->label());
+  return function.blocks().erase(block);
+}
+
+std::list<Function>::iterator Module::erase(std::list<Function>::iterator function) {
+  while (!function->blocks().empty()) erase(*function, function->blocks().begin());
+  erase_all(function->header());
+  erase_all(function->trailer());
+  functions_by_id_.erase(function->id());
+  forget(function->definition());
+  return functions_.erase(function);
+}
+
+void Module::erase_all(InstructionList& list) {
+  while (!list.empty()) erase(list, *list.last());
+}
+
+void Module::forget(const Instruction& definition) {
+  if (definition.result() == Id::none) return;
+  erase_annotations(definition);
+  definitions_[static_cast<size_t>(definition.result())] = nullptr;
+}
+
+void Module::set_type(Instruction& instruction, Id type) {
+  LW_ASSERT(instruction.type() != Id::none && type != Id::none);
+  instruction.type_ = type;
+}
+
+Id Module::add_string(std::string_view text) {
+  return add_to_section(create(Op::OpString, Id::none, new_id(), Operands().add_string(text))).result();
+}
+
+std::optional<std::string> Module::find_string(std::string_view prefix) const {
+  for (const Instruction& each : section(Section::debug)) {
+    if (each.opcode() == Op::OpString && each.string_operand(0).starts_with(prefix)) return each.string_operand(0);
+  }
+  return std::nullopt;
+}
+
+std::shared_ptr<const Source> Module::source(Id file) const {
+  const auto found = sources_.find(file);
+  return found != sources_.end() ? found->second : nullptr;
 }
 
 // Always in fresh words, as `operands` may be the instruction's own.

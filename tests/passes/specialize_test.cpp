@@ -1,7 +1,6 @@
-#include "passes/specialize.h"
-
 #include <gmock/gmock.h>
 
+#include <lanewise/passes.h>
 #include <lanewise/spirv/reflect.h>
 
 #include "support/modules.h"

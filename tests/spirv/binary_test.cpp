@@ -1,8 +1,8 @@
 #include <gtest/gtest.h>
 
+#include <lanewise/passes.h>
 #include <lanewise/spirv/reflect.h>
 
-#include "passes/specialize.h"
 #include "support/property.h"
 #include "support/sample.h"
 #include "support/spirv_tools.h"

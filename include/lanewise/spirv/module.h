@@ -130,6 +130,8 @@ class Module {
 
   std::string name(Id id) const;
   std::string member_name(Id type, uint32_t member) const;
+  // The first id with that name, or none.
+  Id find_named(std::string_view name) const;
   // For messages: "'count'" where the id has a name, and otherwise "%12".
   std::string describe(Id id) const;
 
@@ -137,6 +139,12 @@ class Module {
   std::optional<std::span<const uint32_t>> decoration(Id id, spv::Decoration decoration) const;
   std::optional<std::span<const uint32_t>> member_decoration(Id type, uint32_t member,
                                                              spv::Decoration decoration) const;
+
+  // The instructions that name or decorate an id itself. The list ends with the next change to any of them.
+  std::span<const Instruction* const> annotations(Id id) const;
+
+  // The whole of the first OpString that starts so. With add_string(), it carries a compiler's notes to a driver.
+  std::optional<std::string> find_string(std::string_view prefix) const;
 
   bool has_capability(spv::Capability capability) const;  // declared itself, not merely implied
 
@@ -154,9 +162,12 @@ class Module {
   Location location_of(const Instruction& instruction) const;
   // Gives location_of_line() the text of the file that an OpString names.
   void set_source(Id file, std::shared_ptr<const Source> source);
+  std::shared_ptr<const Source> source(Id file) const;  // null if none was given
 
   // Changes. The Builder is the pleasant way to make most of them.
 
+  void set_version(uint32_t word) { header_.version = word; }
+  Id add_string(std::string_view text);
   Id new_id() { return Id{header_.id_bound++}; }
   // An instruction in no list yet. `result`, if any, must have no definition.
   Instruction& create(spv::Op opcode, Id type, Id result, std::span<const uint32_t> operands,
@@ -168,8 +179,12 @@ class Module {
   // Keeps the result id and type, and so the instruction's uses, names and decorations.
   void replace(Instruction& instruction, spv::Op opcode, std::span<const uint32_t> operands);
   void set_operand(Instruction& instruction, size_t index, Word word);
-  // Its uses are the caller's to remove.
+  void set_type(Instruction& instruction, Id type);
+  // The names and decorations of what is erased go with it. Other uses are the caller's to remove.
   void erase(InstructionList& list, Instruction& instruction);
+  // These return the position after it.
+  std::list<Block>::iterator erase(Function& function, std::list<Block>::iterator block);
+  std::list<Function>::iterator erase(std::list<Function>::iterator function);
 
  private:
   // An id, or a member of a struct type, as something that is named and decorated.
@@ -177,6 +192,10 @@ class Module {
 
   std::span<const Instruction* const> annotations_of(Target target) const;
   std::optional<std::span<const uint32_t>> find_decoration(Target target, spv::Decoration decoration) const;
+  void erase_all(InstructionList& list);
+  void forget(const Instruction& definition);
+  void erase_annotations(Target target);
+  void erase_annotations(const Instruction& definition);
   void index_annotation(const Instruction& instruction);
   void unindex_annotation(const Instruction& instruction);
   void store(Instruction& instruction, spv::Op opcode, std::span<const uint32_t> operands);

@@ -4,13 +4,14 @@
 #include <bit>
 #include <mutex>
 
+#include <lanewise/passes.h>
+
 #include "back/cpu/host.h"
 #include "back/cpu/jit/compile.h"
 #include "back/cpu/jit/loader.h"
 #include "back/cpu/lower/lower.h"
 #include "back/cpu/opt/passes.h"
 #include "base/error.h"
-#include "passes/specialize.h"
 #include "runtime/memory.h"
 #include "runtime/workers.h"
 

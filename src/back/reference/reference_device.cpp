@@ -2,10 +2,11 @@
 
 #include <bit>
 
+#include <lanewise/passes.h>
+
 #include "back/reference/decoder.h"
 #include "back/reference/machine.h"
 #include "base/error.h"
-#include "passes/specialize.h"
 #include "runtime/features.h"
 
 namespace lanewise::reference {

@@ -2,10 +2,11 @@
 
 #include <numeric>
 
+#include <lanewise/passes.h>
+
 #include "base/error.h"
 #include "job/amber/element.h"
 #include "job/scalar_text.h"
-#include "passes/specialize.h"
 
 namespace lanewise::job {
 namespace {

@@ -1,0 +1,64 @@
+#include <lanewise/pass.h>
+#include <lanewise/spirv/io.h>
+
+#include "base/error.h"
+
+namespace lanewise::spirv {
+namespace {
+
+Error with_note(Error error, const Module& module, std::string note) {
+  error.diagnostics.push_back({Severity::note, module.origin(), std::move(note)});
+  return error;
+}
+
+}  // namespace
+
+Result<Changed> rewrite_each(Module& module, spv::Op opcode, const Rule& rule) {
+  std::vector<std::pair<Block*, Instruction*>> matches;
+  for (Function& function : module.functions()) {
+    for (Block& block : function.blocks()) {
+      for (Instruction& instruction : block.instructions()) {
+        if (instruction.opcode() == opcode) matches.emplace_back(&block, &instruction);
+      }
+    }
+  }
+  Builder build(module);
+  Changed changed = Changed::no;
+  for (const auto& [block, instruction] : matches) {
+    build.insert_before(*block, *instruction);
+    changed |= LW_TRY(rule(build, *instruction));
+  }
+  return changed;
+}
+
+PassQueue& PassQueue::add(std::string name, Pass pass) {
+  passes_.emplace_back(std::move(name), std::move(pass));
+  return *this;
+}
+
+PassQueue& PassQueue::validate_each(bool on) {
+  validates_ = on;
+  return *this;
+}
+
+Result<Changed> PassQueue::run(Module& module) const {
+  if (validates_) LW_TRY(validate(module));
+  Changed any = Changed::no;
+  for (const auto& [name, pass] : passes_) {
+    const Result<Changed> changed = pass(module);
+    if (!changed) return with_note(changed.error(), module, fmt::format("in the pass '{}'", name));
+    any |= *changed;
+    if (!validates_ || *changed == Changed::no) continue;
+    const Result<> valid = validate(module);
+    if (!valid) return with_note(valid.error(), module, fmt::format("the module was valid before the pass '{}'", name));
+  }
+  return any;
+}
+
+Result<std::vector<uint32_t>> PassQueue::run(std::span<const uint32_t> words) const {
+  Module module = LW_TRY(read_binary(std::as_bytes(words)));
+  LW_TRY(run(module));
+  return write_binary(module);
+}
+
+}  // namespace lanewise::spirv
