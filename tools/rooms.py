@@ -25,7 +25,12 @@ MAY_USE: dict[str, list[str]] = {
     "cli": ["job", "debug"],
 }
 LLVM_FOLDERS = ("src/back/cpu/codegen/", "src/back/cpu/jit/")
-PUBLIC_ROOMS = {"lanewise/pass.h": "spirv", "lanewise/passes.h": "passes"}
+PUBLIC_ROOMS = {
+    "lanewise/pass.h": "spirv",
+    "lanewise/passes.h": "passes",
+    "lanewise/spirv.h": "passes",
+    "lanewise/run.h": "api",
+}
 PUBLIC_FOLDER = "include/lanewise/"
 
 
