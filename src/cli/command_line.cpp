@@ -159,6 +159,22 @@ Examples:
   lanewise compile sum.amber -o -.lane)");
 }
 
+void add_flags(CLI::App& command, OptArguments& arguments) {
+  add_list(command, "--pass", arguments.passes, "A,B=ARGS", "Run these passes, in order");
+  command.add_option("-o,--output", arguments.output, "A .spv or .spvasm file; - prints assembly")->option_text("OUT");
+  command.add_flag("--list", arguments.list, "List the passes");
+  add_flags(command, arguments.shader);
+  command.get_option("FILE")->required(false);
+  command.remove_option(command.get_option("--entry"));
+  add_shader_of_job(command, arguments.shader);
+  add_flags(command, arguments.source);
+  add_timeout(command, arguments.timeout, "Stop if it takes longer");
+  command.footer(R"(Examples:
+  lanewise opt --list
+  lanewise opt scan.spv --pass lower-amd -o portable.spv
+  lanewise opt blur.comp --pass specialize=radius:3,inline,promote-variables,remove-dead-code -o -)");
+}
+
 using Action = std::function<Result<Status>()>;
 
 template <typename Arguments>
@@ -178,6 +194,7 @@ void add_commands(CLI::App& program, Action& chosen) {
   add_command(program, chosen, "bench", bench, "Time the last RUN of each job");
   add_command(program, chosen, "reflect", reflect, "List a shader's entry points, bindings and layouts");
   add_command(program, chosen, "compile", compile, "Write a shader as SPIR-V, lane IR, LLVM IR or assembly");
+  add_command(program, chosen, "opt", opt, "Run SPIR-V passes on a shader");
   program.add_subcommand("devices", "List the devices that can run shaders")
       ->footer("Example:\n  lanewise devices")
       ->callback([&chosen] { chosen = devices; });

@@ -53,6 +53,16 @@ struct CompileArguments {
 };
 Result<Status> compile(const CompileArguments& arguments);
 
+struct OptArguments {
+  ShaderFlags shader;
+  SourceFlags source;
+  std::vector<std::string> passes;
+  std::string output;
+  bool list = false;
+  double timeout = 0;
+};
+Result<Status> opt(const OptArguments& arguments);
+
 Result<Status> devices();
 
 }  // namespace lanewise::cli

@@ -5,9 +5,9 @@
 #include "cli/commands.h"
 #include "cli/json_text.h"
 #include "cli/terminal.h"
-#include "job/scalar_text.h"
 #include "job/shader/type_name.h"
 #include "spirv/grammar.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::cli {
 namespace {
@@ -89,11 +89,11 @@ Json entry_point_of(const Module& module, const spirv::EntryPoint& entry) {
 
 Json constant_of(const spirv::SpecConstant& constant) {
   // JSON has no infinity or NaN, so those stay text.
-  const std::string text = job::format_scalar(constant.type, constant.default_bits);
+  const std::string text = spirv::format_scalar(constant.type, constant.default_bits);
   const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   return {{"id", constant.spec_id},
           {"name", constant.name},
-          {"type", job::scalar_type_name(constant.type)},
+          {"type", spirv::scalar_type_name(constant.type)},
           {"default", value.is_discarded() ? Json(text) : value}};
 }
 

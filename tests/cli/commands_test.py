@@ -8,7 +8,7 @@ import unittest
 
 from program import PROGRAM, ROOT, ProgramTest
 
-COMMANDS = ["run", "test", "bench", "reflect", "compile", "devices"]
+COMMANDS = ["run", "test", "bench", "reflect", "compile", "opt", "devices"]
 
 SCALE = """layout(constant_id = 4) const float scale = 1.5;
 layout(binding = 0) buffer B { float v[]; };

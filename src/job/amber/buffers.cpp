@@ -7,8 +7,8 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "job/data/picture.h"
-#include "job/scalar_text.h"
 #include "spirv/bits.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::job {
 namespace {

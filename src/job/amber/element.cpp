@@ -6,8 +6,8 @@
 
 #include "base/error.h"
 #include "base/limits.h"
-#include "job/scalar_text.h"
 #include "spirv/bits.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::job {
 namespace {

@@ -8,9 +8,9 @@
 #include <fmt/format.h>
 
 #include "base/error.h"
-#include "job/scalar_text.h"
 #include "runtime/texel.h"
 #include "spirv/bits.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::job {
 namespace {

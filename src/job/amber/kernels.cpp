@@ -6,7 +6,7 @@
 
 #include "base/error.h"
 #include "job/amber/element.h"
-#include "job/scalar_text.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::job {
 namespace {

@@ -3,8 +3,8 @@
 #include <cmath>
 
 #include "base/error.h"
-#include "job/scalar_text.h"
 #include "spirv/bits.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::job {
 namespace {

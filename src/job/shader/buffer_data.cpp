@@ -6,8 +6,8 @@
 #include "base/files.h"
 #include "job/data/npy.h"
 #include "job/data/picture.h"
-#include "job/scalar_text.h"
 #include "job/shader/pixels.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::job {
 namespace {

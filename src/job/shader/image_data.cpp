@@ -9,10 +9,10 @@
 #include "base/files.h"
 #include "job/data/npy.h"
 #include "job/data/picture.h"
-#include "job/scalar_text.h"
 #include "job/shader/pixels.h"
 #include "runtime/texel.h"
 #include "spirv/bits.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::job {
 namespace {

@@ -5,7 +5,7 @@
 #include <lanewise/spirv/reflect.h>
 
 #include "base/error.h"
-#include "job/scalar_text.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::job {
 

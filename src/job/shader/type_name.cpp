@@ -2,7 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "job/scalar_text.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise::job {
 namespace {

@@ -1,4 +1,4 @@
-#include "job/scalar_text.h"
+#include "spirv/scalar_text.h"
 
 #include <bit>
 #include <charconv>
@@ -11,11 +11,8 @@
 #include "base/half.h"
 #include "spirv/bits.h"
 
-namespace lanewise::job {
+namespace lanewise::spirv {
 namespace {
-
-using spirv::ScalarKind;
-using spirv::ScalarType;
 
 // Five digits tell any two halves apart.
 std::string format_half(uint16_t bits) {
@@ -72,11 +69,11 @@ Result<uint64_t> parse_integer(ScalarType type, std::string_view text) {
   const auto [end, status] = std::from_chars(digits.data(), last, magnitude, hexadecimal ? 16 : 10);
   if (status == std::errc::invalid_argument || end != last) return error({}, "'{}' is not a whole number", text);
 
-  const uint64_t all_ones = spirv::truncate(UINT64_MAX, type.bits);
+  const uint64_t all_ones = truncate(UINT64_MAX, type.bits);
   const bool is_signed = type.kind == ScalarKind::signed_integer && !hexadecimal;
   const uint64_t largest = is_signed ? all_ones / 2 + (negative ? 1 : 0) : negative ? 0 : all_ones;
   if (status != std::errc() || magnitude > largest) return does_not_fit(type, text);
-  return spirv::truncate(negative ? 0 - magnitude : magnitude, type.bits);
+  return truncate(negative ? 0 - magnitude : magnitude, type.bits);
 }
 
 Result<uint64_t> parse_boolean(std::string_view text) {
@@ -110,7 +107,7 @@ uint64_t load_scalar(ScalarType type, const std::byte* bytes) {
 void store_scalar(ScalarType type, uint64_t bits, std::byte* bytes) { std::memcpy(bytes, &bits, type.bits / 8); }
 
 double scalar_as_double(ScalarType type, uint64_t bits) {
-  if (type.kind == ScalarKind::signed_integer) return static_cast<double>(spirv::sign_extend(bits, type.bits));
+  if (type.kind == ScalarKind::signed_integer) return static_cast<double>(sign_extend(bits, type.bits));
   if (type.kind != ScalarKind::floating_point) return static_cast<double>(bits);
   if (type.bits == 16) return float_from_half(bits);
   return type.bits == 32 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
@@ -124,7 +121,7 @@ uint64_t float_bits(ScalarType type, double value) {
 std::string format_scalar(ScalarType type, uint64_t bits) {
   switch (type.kind) {
     case ScalarKind::boolean: return bits != 0 ? "true" : "false";
-    case ScalarKind::signed_integer: return std::to_string(spirv::sign_extend(bits, type.bits));
+    case ScalarKind::signed_integer: return std::to_string(sign_extend(bits, type.bits));
     case ScalarKind::unsigned_integer: return std::to_string(bits);
     case ScalarKind::floating_point: return format_float(type, bits);
     case ScalarKind::pointer: return fmt::format("{:#x}", bits);
@@ -141,4 +138,4 @@ Result<uint64_t> parse_scalar(ScalarType type, std::string_view text) {
   return type.kind == ScalarKind::floating_point ? parse_float(type, text) : parse_integer(type, text);
 }
 
-}  // namespace lanewise::job
+}  // namespace lanewise::spirv

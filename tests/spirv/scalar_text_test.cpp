@@ -1,4 +1,4 @@
-#include "job/scalar_text.h"
+#include "spirv/scalar_text.h"
 
 #include <cmath>
 
@@ -12,8 +12,8 @@ namespace lanewise::test {
 namespace {
 
 using enum spirv::ScalarKind;
-using job::format_scalar;
-using job::parse_scalar;
+using spirv::format_scalar;
+using spirv::parse_scalar;
 
 TEST(ScalarText, FloatsTakeTheFewestDigitsForTheirWidth) {
   EXPECT_EQ(format_scalar({floating_point, 16}, 0x2E66), "0.1");
@@ -39,7 +39,7 @@ TEST(ScalarText, WhatIsPrintedReadsBack) {
         const spirv::ScalarType type = {any_of(std::array{signed_integer, unsigned_integer, floating_point}),
                                         any_of(std::array<uint8_t, 3>{16, 32, 64})};
         const uint64_t bits = spirv::truncate(any_bits<uint64_t>(), type.bits);
-        RC_PRE(!std::isnan(job::scalar_as_double(type, bits)));
+        RC_PRE(!std::isnan(spirv::scalar_as_double(type, bits)));
         RC_ASSERT(must(parse_scalar(type, format_scalar(type, bits))) == bits);
       },
       2000);
