@@ -1,6 +1,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include <lanewise/spirv/control_flow.h>
 #include <lanewise/spirv/reflect.h>
 
 #include "base/error.h"
@@ -86,22 +87,19 @@ std::optional<Resource> resource_of(const Module& module, const Instruction& var
 
 // The variables and functions that `entry` and everything that it calls refer to.
 std::unordered_set<Id> named_by_call_tree(const Module& module, Id entry) {
-  std::unordered_set<Id> named = {entry};
-  std::vector<Id> unvisited = {entry};
+  std::unordered_set<Id> named;
   OperandDecoder decoder(module);
   const auto note_operands = [&](const Instruction& instruction) {
     for (const Operand& operand : decoder.operands_of(instruction)) {
       if (operand.kind->form != OperandForm::id) continue;
       const Id id = instruction.id_operand(operand.first);
-      const Op opcode = module.at(id).opcode();
-      if (opcode == Op::OpVariable) named.insert(id);
-      if (opcode == Op::OpFunction && named.insert(id).second) unvisited.push_back(id);
+      if (module.at(id).opcode() == Op::OpVariable) named.insert(id);
     }
   };
-  while (!unvisited.empty()) {
-    const Function& function = module.function(unvisited.back());
-    unvisited.pop_back();
-    for (const Block& block : function.blocks()) std::ranges::for_each(block.instructions(), note_operands);
+  for (const Id function : call_tree(module, entry)) {
+    named.insert(function);
+    for (const Block& block : module.function(function).blocks())
+      std::ranges::for_each(block.instructions(), note_operands);
   }
   return named;
 }

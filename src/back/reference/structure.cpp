@@ -1,27 +1,13 @@
 #include "back/reference/structure.h"
 
+#include <algorithm>
 #include <unordered_set>
+
+#include <lanewise/spirv/control_flow.h>
 
 #include "spirv/bits.h"
 
 namespace lanewise::reference {
-namespace {
-
-std::vector<spirv::Id> successors_of(const spirv::Module& module, const spirv::Instruction& terminator) {
-  switch (terminator.opcode()) {
-    case spv::Op::OpBranch: return {terminator.id_operand(0)};
-    case spv::Op::OpBranchConditional: return {terminator.id_operand(1), terminator.id_operand(2)};
-    case spv::Op::OpSwitch: {
-      std::vector<spirv::Id> targets;
-      for (const SwitchCase& each : cases_of(module, terminator)) targets.push_back(each.target);
-      targets.push_back(terminator.id_operand(1));
-      return targets;
-    }
-    default: return {};
-  }
-}
-
-}  // namespace
 
 std::vector<SwitchCase> cases_of(const spirv::Module& module, const spirv::Instruction& terminator) {
   const uint32_t bits = spirv::width_of(module.at(module.at(terminator.id_operand(0)).type()));
@@ -37,7 +23,10 @@ std::vector<SwitchCase> cases_of(const spirv::Module& module, const spirv::Instr
 // A header is visited before anything inside it, so a merge block has its depth before a break can reach it.
 Structure::Structure(const spirv::Module& module, const spirv::Function& function) {
   for (const spirv::Block& block : function.blocks()) {
-    blocks_[block.id()] = {&block, successors_of(module, block.terminator())};
+    std::vector<spirv::Id> targets = spirv::branch_targets(module, block.terminator());
+    // The default runs after the cases.
+    if (block.terminator().opcode() == spv::Op::OpSwitch) std::ranges::rotate(targets, targets.begin() + 1);
+    blocks_[block.id()] = {&block, std::move(targets)};
   }
   std::vector<const Facts*> unvisited;
   const auto reach = [&](spirv::Id id, uint32_t level, bool lanes_meet) {

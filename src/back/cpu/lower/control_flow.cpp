@@ -8,6 +8,8 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include <lanewise/spirv/control_flow.h>
+
 #include "back/cpu/lower/memory.h"
 #include "back/cpu/lower/operation.h"
 #include "base/limits.h"
@@ -20,19 +22,6 @@ using spirv::Block;
 
 size_t literal_words(Context& context, const Instruction& op_switch) {
   return context.layout(context.type_of(op_switch.id_operand(0))).size() > 4 ? 2 : 1;
-}
-
-std::vector<Id> successors(Context& context, const Instruction& terminator) {
-  switch (terminator.opcode()) {
-    case OpBranch: return {terminator.id_operand(0)};
-    case OpBranchConditional: return {terminator.id_operand(1), terminator.id_operand(2)};
-    case OpSwitch: break;
-    default: return {};
-  }
-  std::vector<Id> targets;
-  const size_t step = literal_words(context, terminator) + 1;
-  for (size_t at = 1; at < terminator.operand_count(); at += step) targets.push_back(terminator.id_operand(at));
-  return targets;
 }
 
 struct Case {
@@ -254,7 +243,7 @@ class Inliner {
       unvisited.pop_back();
       if (exit_for(label) != nullptr) continue;
       if (label != start && cases.contains(label)) return label;
-      for (const Id next : successors(context_, blocks_.at(label)->terminator())) {
+      for (const Id next : spirv::branch_targets(context_.module, blocks_.at(label)->terminator())) {
         if (seen.insert(next).second) unvisited.push_back(next);
       }
     }

@@ -1,5 +1,7 @@
 #include "back/cpu/lower/usage.h"
 
+#include <lanewise/spirv/control_flow.h>
+
 #include "spirv/newer.h"
 #include "spirv/operands.h"
 
@@ -15,12 +17,9 @@ class Survey {
   explicit Survey(const spirv::Module& module) : module_(module), decoder_(module) {}
 
   Usage run(Id entry_function) {
-    note_function(entry_function);
     note_zeroed_shared_variables(entry_function);
-    while (!unvisited_.empty()) {
-      const spirv::Function& function = module_.function(unvisited_.back());
-      unvisited_.pop_back();
-      for (const spirv::Block& block : function.blocks()) {
+    for (const Id function : spirv::call_tree(module_, entry_function)) {
+      for (const spirv::Block& block : module_.function(function).blocks()) {
         for (const Instruction& instruction : block.instructions()) visit(instruction);
       }
     }
@@ -29,10 +28,6 @@ class Survey {
   }
 
  private:
-  void note_function(Id function) {
-    if (functions_.insert(function).second) unvisited_.push_back(function);
-  }
-
   void note_variable(const Instruction& variable) {
     if (!usage_.variables.insert(variable.result()).second) return;
     const spv::StorageClass storage{variable.operand(0)};
@@ -69,7 +64,6 @@ class Survey {
     for (const spirv::Operand& operand : decoder_.operands_of(instruction)) {
       if (operand.kind->form != spirv::OperandForm::id) continue;
       const Instruction& used = module_.at(instruction.id_operand(operand.first));
-      if (used.opcode() == OpFunction) note_function(used.result());
       if (used.opcode() == OpVariable) {
         note_variable(used);
         note_use(instruction, operand.first, used.result());
@@ -98,8 +92,6 @@ class Survey {
   const spirv::Module& module_;
   spirv::OperandDecoder decoder_;
   Usage usage_;
-  std::unordered_set<Id> functions_;
-  std::vector<Id> unvisited_;
   std::unordered_map<Id, Id> roots_;  // the variable of each access chain
   std::unordered_set<Id> changing_;
 };
