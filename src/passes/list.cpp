@@ -46,6 +46,9 @@ Result<Changed> specialize_by_text(spirv::Module& module, const PassArguments& s
 // clang-format off
 constexpr ListedPass listed_passes[] = {
     {{"specialize", "ID:VALUE+...", "fixes every specialisation constant; ID may be a name"}, specialize_by_text},
+    {{"inline", "", "replaces each call with the body of its function"}, plain<inline_calls>},
+    {{"promote-variables", "", "turns Function variables into values and phis"}, plain<promote_variables>},
+    {{"compact-ids", "", "numbers the ids from 1, with no gaps"}, plain<compact_ids>},
 };
 // clang-format on
 
