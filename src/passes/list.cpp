@@ -45,6 +45,9 @@ Result<Changed> specialize_by_text(spirv::Module& module, const PassArguments& s
 
 // clang-format off
 constexpr ListedPass listed_passes[] = {
+    {{"lower-amd", "", "rewrites AMD's ballot, trinary and GCN instructions as core and KHR ones"}, plain<lower_amd>},
+    {{"logical-access-chains", "", "makes pointer chains logical, and drops Addresses"}, plain<logical_access_chains>},
+    {{"merge-globals", "A+B", "moves these private globals into one shared storage buffer"}, merge_globals},
     {{"specialize", "ID:VALUE+...", "fixes every specialisation constant; ID may be a name"}, specialize_by_text},
     {{"inline", "", "replaces each call with the body of its function"}, plain<inline_calls>},
     {{"promote-variables", "", "turns Function variables into values and phis"}, plain<promote_variables>},
