@@ -23,6 +23,8 @@ constexpr uint32_t array_descriptors = 1 << 16;
 constexpr uint32_t inlined_operations = 2'000'000;
 // Selections, loops and calls inside one another.
 constexpr uint32_t nesting_depth = 1024;
+// Selections and loops inside one another in one function. The validator takes a second here, and a minute at 1024.
+constexpr uint32_t construct_depth = 256;
 
 // The universal limit of the SPIR-V specification.
 constexpr uint32_t id_bound = 4'194'303;

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "spirv/bits.h"
 #include "spirv/grammar.h"
+#include "spirv/nesting.h"
 #include "spirv/older_validator.h"
 
 namespace lanewise::spirv {
@@ -99,6 +100,7 @@ Error report(const Module& module, const ValidatorInput& input, const Verdict& v
 }  // namespace
 
 Result<> validate(const Module& module) {
+  LW_TRY(check_nesting(module));
   const ValidatorInput input = LW_TRY(input_for_validator(module));
   const std::vector<uint32_t>& words = input.words;
   if (run_validator(words, SPV_ENV_VULKAN_1_3, Names::numeric).status == SPV_SUCCESS) return {};

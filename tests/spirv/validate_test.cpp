@@ -1,5 +1,7 @@
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
+#include "spirv/nesting.h"
 #include "support/modules.h"
 #include "support/sample.h"
 
@@ -69,6 +71,37 @@ TEST(Validate, NeverCallsANewerCapabilityInvalid) {
   const Result<> checked =
       validate_with(R"(OpCapability UntypedPointersKHR  OpExtension "SPV_KHR_untyped_pointers")", "");
   EXPECT_TRUE(checked || checked.error().failure == Failure::unsupported) << error_of(checked);
+}
+
+// With `merges_first`, each merge block comes straight after its header, so that the order hides the nesting.
+spirv::Module nested_selections(uint32_t depth, bool merges_first) {
+  std::string headers = "OpBranch %h0\n";
+  std::string merges;
+  for (uint32_t level = 0; level < depth; ++level) {
+    headers += fmt::format("%h{0} = OpLabel OpSelectionMerge %m{0} None OpBranchConditional %yes %h{1} %m{0}\n", level,
+                           level + 1);
+    (merges_first ? headers : merges) += fmt::format("%m{} = OpLabel OpReturn\n", level);
+  }
+  return compute_module("%yes = OpConstantTrue %bool", headers + merges + fmt::format("%h{} = OpLabel\n", depth));
+}
+
+TEST(Validate, RefusesDeepNestingInAnyOrderOfBlocks) {
+  EXPECT_EQ(error_of(spirv::check_nesting(nested_selections(256, false))), "no error");
+  for (const bool merges_first : {false, true}) {
+    const Result<> checked = spirv::validate(nested_selections(257, merges_first));
+    ASSERT_THAT(error_of(checked), HasSubstr("are nested more than 256 deep"));
+    EXPECT_EQ(checked.error().failure, Failure::unsupported);
+  }
+}
+
+TEST(Validate, DoesNotTakeSelectionsInARowForNesting) {
+  std::string body;
+  for (int step = 0; step < 300; ++step) {
+    body += fmt::format(R"(OpSelectionMerge %m{0} None  OpBranchConditional %yes %t{0} %m{0}
+      %t{0} = OpLabel  OpBranch %m{0}  %m{0} = OpLabel )",
+                        step);
+  }
+  EXPECT_EQ(error_of(spirv::validate(compute_module("%yes = OpConstantTrue %bool", body))), "no error");
 }
 
 }  // namespace
