@@ -75,13 +75,12 @@ std::shared_ptr<const Source> make_source(std::string name, std::string_view tex
 
   std::string clean;
   clean.reserve(text.size());
-  for (size_t at = 0; at < text.size(); ++at) {
-    if (text[at] != '\r') {
-      clean += text[at];
-    } else if (!text.substr(at + 1).starts_with('\n')) {
-      clean += '\n';
-    }
+  for (size_t end = text.find('\r'); end != std::string_view::npos; end = text.find('\r')) {
+    clean += text.substr(0, end);
+    text.remove_prefix(end + 1);
+    if (!text.starts_with('\n')) clean += '\n';
   }
+  clean += text;
   return std::make_shared<const Source>(Source{std::move(name), std::move(clean)});
 }
 

@@ -78,7 +78,7 @@ std::vector<uint32_t> write_binary(const Module& module) {
     words.push_back(instruction.word_count() << spv::WordCountShift | static_cast<uint32_t>(instruction.opcode()));
     if (instruction.type() != Id::none) words.push_back(number_of(instruction.type()));
     if (instruction.result() != Id::none) words.push_back(number_of(instruction.result()));
-    words.insert(words.end(), instruction.operands().begin(), instruction.operands().end());
+    for (const uint32_t word : instruction.operands()) words.push_back(word);
   });
   return words;
 }

@@ -1,3 +1,5 @@
+#include <bit>
+
 #include <lanewise/spirv/instruction.h>
 
 #include "base/error.h"
@@ -40,15 +42,10 @@ uint32_t Instruction::operand(size_t index) const {
 
 std::string Instruction::string_operand(size_t index) const {
   LW_ASSERT(index < operand_count_);
-  std::string text;
-  for (const uint32_t word : operands().subspan(index)) {
-    for (int shift = 0; shift < 32; shift += 8) {
-      const auto byte = static_cast<char>(word >> shift);
-      if (byte == '\0') return text;
-      text += byte;
-    }
-  }
-  return text;
+  static_assert(std::endian::native == std::endian::little, "a word's first letter is its lowest byte");
+  const std::span<const uint32_t> words = operands().subspan(index);
+  const std::string_view letters(reinterpret_cast<const char*>(words.data()), words.size_bytes());
+  return std::string(letters.substr(0, letters.find('\0')));
 }
 
 InstructionList& InstructionList::operator=(InstructionList&& other) noexcept {

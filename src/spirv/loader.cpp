@@ -1,6 +1,7 @@
 #include "spirv/loader.h"
 
 #include <algorithm>
+#include <array>
 
 #include "base/error.h"
 #include "base/files.h"
@@ -12,6 +13,16 @@ namespace lanewise::spirv {
 namespace {
 
 using spv::Op;
+
+// A search for each instruction would be much of the time to read it.
+const GrammarEntry* find_opcode(uint32_t opcode) {
+  static const auto core = [] {
+    std::array<const GrammarEntry*, 512> table = {};
+    for (uint32_t value = 0; value < table.size(); ++value) table[value] = grammar.opcodes.find(value);
+    return table;
+  }();
+  return opcode < core.size() ? core[opcode] : grammar.opcodes.find(opcode);
+}
 
 bool is_debug_only(Op opcode) {
   return opcode == Op::OpLine || opcode == Op::OpNoLine || is_extended_instruction(opcode);
@@ -58,7 +69,7 @@ Loader::Loader(Header header, Location origin, uint32_t id_limit, Positions posi
 
 Result<> Loader::add(uint32_t opcode, std::span<const uint32_t> words, uint32_t position) {
   position_ = position;
-  const GrammarEntry* entry = grammar.opcodes.find(opcode);
+  const GrammarEntry* entry = find_opcode(opcode);
   if (entry == nullptr) return fault(fmt::format("opcode {} is unknown", opcode), failure_for_unknown(opcode));
 
   const size_t leading = size_t{entry->has_type} + size_t{entry->has_result};

@@ -53,7 +53,7 @@ bool OperandPattern::follow(const OperandKind& kind, uint32_t word) {
 }
 
 void OperandPattern::expect(std::span<const OperandRule> rules) {
-  stack_.insert(stack_.end(), rules.rbegin(), rules.rend());
+  for (size_t left = rules.size(); left > 0; --left) stack_.push_back(rules[left - 1]);
 }
 
 const Instruction* literal_type(const Module& module, const InstructionWords& instruction) {

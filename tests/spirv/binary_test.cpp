@@ -85,6 +85,12 @@ TEST(Binary, CallsWhatIsNewerThanTheGrammarUnsupported) {
   EXPECT_EQ(read_after_header({first_word(Op::OpCapability, 2), 60000}).error().failure, Failure::unsupported);
 }
 
+TEST(Binary, RefusesANewerOpcodeByItsNumber) {
+  const Result<spirv::Module> module = read_after_header({first_word(Op::OpExtension, 2), 'x', 0x00010000 | 60000});
+  EXPECT_EQ(error_of(module), "a.spv: error: at word 7: opcode 60000 is unknown");
+  EXPECT_EQ(module.error().failure, Failure::unsupported);
+}
+
 // Whatever reads can be printed and validated, and whatever is valid can be reflected and specialised.
 void exercise(const Words& words) {
   Result<spirv::Module> module = read_words(words);
