@@ -28,4 +28,5 @@ include(cmake/Install.cmake)
 
 if(LANEWISE_TESTS)
   add_subdirectory(tests)
+  add_subdirectory(bench)
 endif()

@@ -11,7 +11,8 @@ target_sources(reference_tests PRIVATE support/modules.cpp)
 
 # One program for all that links LLVM, which is slow to do.
 lanewise_test_program(device_tests FOLDERS back/cpu api job ROOMS job)
-target_sources(device_tests PRIVATE support/modules.cpp)
+target_sources(device_tests PRIVATE support/corpus.cpp support/modules.cpp)
 
+add_subdirectory(fuzz)
 add_subdirectory(differential)
 target_link_libraries(device_tests PRIVATE differential_tester)

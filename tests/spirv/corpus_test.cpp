@@ -1,77 +1,64 @@
-// The reader, the assembler and their writers on outside shaders: those in $LANEWISE_CORPUS, or else beside the clone.
-#include <cstdlib>
-#include <sstream>
+// The reader, the assembler, their writers and the passes on outside shaders.
+#include "support/corpus.h"
 
 #include <gtest/gtest.h>
 
-#include "base/files.h"
+#include <lanewise/passes.h>
+
 #include "support/spirv_tools.h"
 
 namespace lanewise::test {
 namespace {
 
-namespace fs = std::filesystem;
-
 class Corpus : public testing::Test {
  protected:
   void SetUp() override {
-    if (const char* given = std::getenv("LANEWISE_CORPUS")) root_ = given;
-    if (!fs::is_directory(root_)) GTEST_SKIP() << "there is no " << root_;
+    if (!std::filesystem::is_directory(corpus_folder())) GTEST_SKIP() << "there is no " << corpus_folder();
+    ASSERT_FALSE(corpus_modules().empty());
   }
-
-  std::vector<fs::path> files(std::string_view folder, std::string_view ending) const {
-    std::vector<fs::path> found;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_ / folder)) {
-      if (entry.path().extension() == ending) found.push_back(entry.path());
-    }
-    return found;
-  }
-
- private:
-  fs::path root_ = fs::path(LANEWISE_SOURCE_DIR) / "../shared/corpus";
 };
 
-std::vector<std::string> assembly_in_job(const std::string& job) {
-  std::vector<std::string> shaders;
-  bool inside = false;
-  std::istringstream lines(job);
-  for (std::string line; std::getline(lines, line);) {
-    inside = inside && !line.starts_with("END");
-    if (inside) shaders.back() += line + "\n";
-    if (line.starts_with("SHADER") && line.find("SPIRV-ASM") != std::string::npos) {
-      shaders.emplace_back();
-      inside = true;
-    }
-  }
-  return shaders;
-}
-
-TEST_F(Corpus, AssemblyInJobsGivesTheWordsOfSpirvTools) {
-  size_t checked = 0;
-  for (const fs::path& job : files("amber", ".amber")) {
-    SCOPED_TRACE(job);
-    for (const std::string& text : assembly_in_job(must(read_source(job))->text)) {
-      const spirv::Module module = must(read_assembly(text));
-      EXPECT_EQ(instruction_words(module), instruction_words(oracle_assemble(text).value()));
-      expect_text_agrees_with_oracle(module);
-      ++checked;
-    }
-  }
-  EXPECT_GT(checked, 0U);
-}
-
-TEST_F(Corpus, CompiledComputeShadersSurviveTextAndBinary) {
-  size_t checked = 0;
-  for (const fs::path& shader : files("glsl/accept", ".comp")) {
-    SCOPED_TRACE(shader);
-    const Result<spirv::Module> module = glsl::compile(must(read_source(shader)));
-    if (!module) continue;  // some need a newer glslang
-    const Words words = spirv::write_binary(*module);
+TEST_F(Corpus, ReadingThenWritingGivesTheSameWords) {
+  for (const auto& [name, assembly, module] : corpus_modules()) {
+    SCOPED_TRACE(name);
+    const Words words = assembly.empty() ? spirv::write_binary(module) : oracle_assemble(assembly).value();
     EXPECT_EQ(spirv::write_binary(must(read_words(words))), words);
-    expect_text_agrees_with_oracle(*module);
-    ++checked;
+    EXPECT_EQ(instruction_words(module), instruction_words(words));
   }
-  EXPECT_GT(checked, 0U);
+  RecordProperty("modules", static_cast<int>(corpus_modules().size()));
+}
+
+TEST_F(Corpus, TextAgreesWithSpirvTools) {
+  for (const auto& [name, assembly, module] : corpus_modules()) {
+    SCOPED_TRACE(name);
+    if (!assembly.empty() || name.ends_with(".comp")) expect_text_agrees_with_oracle(module);
+  }
+}
+
+TEST_F(Corpus, EachPassKeepsValidModulesValid) {
+  int valid = 0;
+  for (const auto& [name, assembly, module] : corpus_modules()) {
+    if (!spirv::validate(module)) continue;
+    ++valid;
+    const Words before = spirv::write_binary(module);
+    for (const passes::PassInfo& info : passes::list_passes()) {
+      if (info.name == "merge-globals") continue;  // it needs arguments
+      const spirv::Pass pass = must(passes::find_pass(info.name));
+      SCOPED_TRACE(name + " after " + std::string(info.name));
+      spirv::Module copy = module.clone();
+      const Result<spirv::Changed> changed = pass(copy);
+      // Some constants, such as the length of a cooperative matrix, have a value only on a device.
+      if (!changed && info.name == "specialize" && changed.error().failure == Failure::unsupported) continue;
+      EXPECT_EQ(error_of(changed), "no error");
+      if (!changed) continue;
+      const bool differs = spirv::write_binary(copy) != before;
+      EXPECT_EQ(*changed == spirv::Changed::yes, differs);
+      if (!differs) continue;
+      EXPECT_EQ(error_of(spirv::validate(copy)), "no error");
+    }
+  }
+  EXPECT_GT(valid, 0);
+  RecordProperty("valid_modules", valid);
 }
 
 }  // namespace

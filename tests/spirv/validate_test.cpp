@@ -82,7 +82,11 @@ spirv::Module nested_selections(uint32_t depth, bool merges_first) {
                            level + 1);
     (merges_first ? headers : merges) += fmt::format("%m{} = OpLabel OpReturn\n", level);
   }
-  return compute_module("%yes = OpConstantTrue %bool", headers + merges + fmt::format("%h{} = OpLabel\n", depth));
+  return must(read_assembly(fmt::format(R"(OpCapability Shader  OpMemoryModel Logical GLSL450
+    OpEntryPoint GLCompute %main "main"  OpExecutionMode %main LocalSize 1 1 1
+    %void = OpTypeVoid  %fn = OpTypeFunction %void  %bool = OpTypeBool  %yes = OpConstantTrue %bool
+    %main = OpFunction %void None %fn  %entry = OpLabel  {} {} %h{} = OpLabel  OpReturn  OpFunctionEnd)",
+                                        headers, merges, depth)));
 }
 
 TEST(Validate, RefusesDeepNestingInAnyOrderOfBlocks) {

@@ -1,0 +1,14 @@
+// Fuzzes the assembler.
+#include "base/files.h"
+#include "fuzz/exercise.h"
+
+extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
+  const std::string_view text(reinterpret_cast<const char*>(data), size);
+  const auto module = lanewise::spirv::read_text(lanewise::make_source("a.spvasm", text));
+  if (module) {
+    lanewise::test::exercise_module(*module);
+  } else {
+    LW_ASSERT(module.error().to_string().starts_with("a.spvasm:"));
+  }
+  return 0;
+}
