@@ -2,7 +2,7 @@
 
 import argparse
 import json
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -32,12 +32,17 @@ QUANTITIES = {"": "one", "?": "optional", "*": "any"}
 # The grammar calls OpSwitch's literals plain integers, but they are as wide as the selector.
 PAIR_CORRECTIONS = {"PairLiteralIntegerIdRef": ["LiteralContextDependentNumber", "IdRef"]}
 
+NEVER_CORE = 0xFFFFFFFF
+
 
 @dataclass
 class Entry:
     name: str
     value: int
     operands: list[Json]
+    capabilities: list[str] = field(default_factory=list)
+    extensions: list[str] = field(default_factory=list)
+    core_version: int = 0
 
 
 def load(path: Path) -> Json:
@@ -62,12 +67,25 @@ def merge(grammar: Json, supplement: Json) -> None:
             grammar["operand_kinds"].append(kind)
 
 
+def core_version_of(item: Json) -> int:
+    version = item.get("version", "None" if "extensions" in item else "1.0")
+    if version == "None":
+        return NEVER_CORE
+    major, minor = version.split(".")
+    return int(major) << 16 | int(minor) << 8
+
+
 def entries_of(items: list[Json], name_key: str, value_key: str, operands_key: str) -> list[Entry]:
     """In order of value, with a value's preferred name before its aliases."""
     by_name: dict[str, Entry] = {}
+    extensions: dict[int, list[str]] = {}  # older grammars list them under only one of a value's names
     for item in items:
+        value = int(str(item[value_key]), 0)
+        shared = extensions.setdefault(value, [])
+        shared += [extension for extension in item.get("extensions", []) if extension not in shared]
         for name in [item[name_key], *item.get("aliases", [])]:
-            by_name.setdefault(name, Entry(name, int(str(item[value_key]), 0), item.get(operands_key, [])))
+            by_name.setdefault(name, Entry(name, value, item.get(operands_key, []), item.get("capabilities", []),
+                                           shared, core_version_of(item)))
     return sorted(by_name.values(), key=lambda entry: entry.value)
 
 
@@ -76,6 +94,8 @@ class Writer:
 
     def __init__(self, kinds: list[Json]) -> None:
         self.kind_numbers = {kind["kind"]: number for number, kind in enumerate(kinds)}
+        capabilities = next(kind["enumerants"] for kind in kinds if kind["kind"] == "Capability")
+        self.capabilities = {each.name: each.value for each in entries_of(capabilities, "enumerant", "value", "")}
         self.arrays: dict[tuple[str, str], str] = {}
 
     def array(self, element_type: str, elements: list[str]) -> str:
@@ -93,7 +113,11 @@ class Writer:
         kinds = [operand["kind"] for operand in entry.operands]
         flags = [kind in kinds for kind in ("IdResultType", "IdResult")]
         operands = self.operands(entry.operands[sum(flags):])
-        return f'{{"{entry.name}", {entry.value}u, {json.dumps(flags)[1:-1]}, {operands}}}'
+        capabilities = self.array("uint32_t", [str(self.capabilities[name]) for name in entry.capabilities
+                                               if name in self.capabilities])
+        extensions = self.array("std::string_view", [json.dumps(name) for name in entry.extensions])
+        return (f'{{"{entry.name}", {entry.value}u, {json.dumps(flags)[1:-1]}, {operands}, '
+                f'{capabilities}, {extensions}, {entry.core_version}u}}')
 
     def table(self, entries: list[Entry]) -> str:
         by_value = self.array("GrammarEntry", [self.entry(entry) for entry in entries])
@@ -113,7 +137,7 @@ class Writer:
         return f'{{"{name}", {self.table([Entry(entry.name, entry.value, []) for entry in entries])}}}'
 
     def definitions(self) -> str:
-        return "\n".join(f"const {element_type} {name}[] = {{\n  {elements}}};"
+        return "\n".join(f"constexpr {element_type} {name}[] = {{\n  {elements}}};"
                          for (element_type, elements), name in self.arrays.items())
 
 

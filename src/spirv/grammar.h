@@ -46,6 +46,11 @@ struct GrammarEntry {
   bool has_type = false;
   bool has_result = false;
   std::span<const OperandRule> operands;  // after the type and the result
+  // Any one of them allows it. For a capability, they are those that it implies.
+  std::span<const uint32_t> capabilities = {};
+  // Any one of them brings it to a module that is older than `core_version`.
+  std::span<const std::string_view> extensions = {};
+  uint32_t core_version = 0;
 };
 
 struct GrammarTable {

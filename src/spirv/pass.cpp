@@ -1,5 +1,6 @@
 #include <lanewise/pass.h>
 #include <lanewise/spirv/io.h>
+#include <lanewise/spirv/transformer.h>
 
 #include "base/error.h"
 
@@ -14,20 +15,14 @@ Error with_note(Error error, const Module& module, std::string note) {
 }  // namespace
 
 Result<Changed> rewrite_each(Module& module, spv::Op opcode, const Rule& rule) {
-  std::vector<std::pair<Block*, Instruction*>> matches;
-  for (Function& function : module.functions()) {
-    for (Block& block : function.blocks()) {
-      for (Instruction& instruction : block.instructions()) {
-        if (instruction.opcode() == opcode) matches.emplace_back(&block, &instruction);
-      }
-    }
-  }
-  Builder build(module);
   Changed changed = Changed::no;
-  for (const auto& [block, instruction] : matches) {
-    build.insert_before(*block, *instruction);
-    changed |= LW_TRY(rule(build, *instruction));
-  }
+  Transformer transformer(module);
+  transformer.on(opcode, [&](Instruction& instruction) {
+    const Result<Changed> result = rule(transformer.before(), instruction);
+    if (!result) return transformer.fail(result.error());
+    changed |= *result;
+  });
+  LW_TRY(transformer.run());
   return changed;
 }
 

@@ -1,0 +1,247 @@
+// The builder's structured control flow and phis.
+#include <algorithm>
+#include <unordered_set>
+#include <utility>
+
+#include <lanewise/spirv/uses.h>
+
+#include "base/error.h"
+#include "spirv/bits.h"
+#include "spirv/builder_state.h"
+#include "spirv/fold.h"
+
+namespace lanewise::spirv {
+
+// One selection or loop in the making. It lifts off the rest of the block that it starts in, and close() puts that in
+// the merge block. Each block goes right after the one before, which keeps dominators first.
+class Builder::Construct {
+ public:
+  explicit Construct(Builder& build) : build_(build), start_(build.current_block()), outer_(build.state_->exits) {}
+
+  bool open() {
+    if (!build_.is_open()) return refuse("control flow needs a block that has not ended");
+    if (build_.position_ == nullptr) return true;
+    InstructionList& code = build_.block_->instructions();
+    for (const Instruction* at = build_.position_; at != nullptr; at = at->next()) {
+      const spv::Op opcode = at->opcode();
+      if (opcode == spv::Op::OpLoopMerge || opcode == spv::Op::OpPhi || opcode == spv::Op::OpVariable) {
+        return refuse(fmt::format("control flow cannot come before an {} in its block", opcode_name(opcode)));
+      }
+    }
+    // A merge instruction stays with its branch.
+    Instruction* at = std::exchange(build_.position_, nullptr);
+    if (at == code.last() && build_.block_->merge() != nullptr) at = at->previous();
+    if (at->opcode() == spv::Op::OpLoopMerge) return refuse("control flow cannot go in a loop's header");
+    while (at != nullptr) {
+      Instruction& moved = *std::exchange(at, at->next());
+      code.remove(moved);
+      rest_.push_back(moved);
+    }
+    return true;
+  }
+
+  // Goes on to `next` unless the block has ended, and gives the block that did so.
+  Id leave(Id next) {
+    if (!build_.is_open()) return Id::none;
+    build_.place(spv::Op::OpBranch, Id::none, false, words_of(next));
+    return build_.current_block();
+  }
+
+  void begin(Id label, const Code& code = {}) {
+    const State::Place last = current_place();
+    Instruction& definition = build_.module_.create(spv::Op::OpLabel, Id::none, label, {});
+    const auto block = last.function->blocks().emplace(std::next(last.block), definition);
+    build_.state_->places[&*block] = {label, last.function, block};
+    build_.append_to(*block);
+    if (code) code();
+  }
+
+  void close(Id merge) {
+    build_.state_->exits = outer_;
+    begin(merge);
+    if (rest_.empty()) return;
+    Block& block = *build_.block_;
+    for (const Instruction& instruction : rest_) build_.state_->moved[&instruction] = &block;
+    block.instructions() = std::move(rest_);
+    build_.position_ = block.instructions().first();
+    const Instruction& last = block.terminator();
+    for_each_id_operand(build_.module_, last, [&](size_t index) { rename_predecessor(last.id_operand(index), merge); });
+  }
+
+ private:
+  bool refuse(std::string message) {
+    build_.mistake(std::move(message));
+    return false;
+  }
+
+  State::Place current_place() { return *place_of(*build_.block_); }
+
+  const State::Place* place_of(const Block& block) {
+    auto& places = build_.state_->places;
+    if (places[&block].label != block.id()) index_blocks();
+    LW_ASSERT(places[&block].label == block.id());
+    return &places[&block];
+  }
+
+  void index_blocks() {
+    for (Function& function : build_.module_.functions()) {
+      for (auto block = function.blocks().begin(); block != function.blocks().end(); ++block) {
+        build_.state_->places[&*block] = {block->id(), &function, block};
+      }
+    }
+  }
+
+  // A successor is nearly always close after its predecessor, so the search starts there and wraps round.
+  void rename_predecessor(Id successor, Id renamed) {
+    const Instruction* label = build_.module_.find(successor);
+    if (label == nullptr || label->opcode() != spv::Op::OpLabel) return;
+    const State::Place here = current_place();
+    std::list<Block>& blocks = here.function->blocks();
+    auto block = std::ranges::find(here.block, blocks.end(), successor, &Block::id);
+    if (block == blocks.end()) block = std::ranges::find(blocks, successor, &Block::id);
+    if (block == blocks.end()) return;
+    for (Instruction& phi : block->instructions()) {
+      for (size_t index = 1; phi.opcode() == spv::Op::OpPhi && index < phi.operand_count(); index += 2) {
+        if (phi.id_operand(index) == start_) build_.module_.set_operand(phi, index, renamed);
+      }
+    }
+  }
+
+  Builder& build_;
+  Id start_;
+  State::Exits outer_;
+  InstructionList rest_;
+};
+
+BranchEnds Builder::if_(Id condition, const Code& if_true, const Code& if_false) {
+  Construct selection(*this);
+  if (!selection.open()) return {};
+  const Id first = module_.new_id();
+  const Id second = module_.new_id();
+  const Id merge = if_false ? module_.new_id() : second;
+  emit(spv::Op::OpSelectionMerge, {merge, spv::SelectionControlMask::MaskNone});
+  emit(spv::Op::OpBranchConditional, {condition, first, second});
+  BranchEnds ends{Id::none, current_block()};
+  selection.begin(first, if_true);
+  ends.if_true = selection.leave(merge);
+  if (if_false) {
+    selection.begin(second, if_false);
+    ends.if_false = selection.leave(merge);
+  }
+  selection.close(merge);
+  return ends;
+}
+
+void Builder::loop(const LoopCode& code) {
+  Construct cycle(*this);
+  if (!cycle.open()) return;
+  const Id header = module_.new_id();
+  const Id first = module_.new_id();
+  const Id step = module_.new_id();
+  const Id merge = module_.new_id();
+  state_->exits = {};
+  cycle.leave(header);
+  cycle.begin(header, code.phis);
+  if (current_block() != header) mistake("control flow cannot go in a loop's header");
+  emit(spv::Op::OpLoopMerge, {merge, step, spv::LoopControlMask::MaskNone});
+  cycle.leave(first);
+
+  cycle.begin(first);
+  state_->exits = {merge, step};
+  if (code.condition) {
+    const Id body = module_.new_id();
+    emit(spv::Op::OpBranchConditional, {code.condition(), body, merge});
+    cycle.begin(body);
+  }
+  if (code.body) code.body();
+  cycle.leave(step);
+
+  state_->exits = {};
+  cycle.begin(step, code.step);
+  if (code.repeat_if) {
+    emit(spv::Op::OpBranchConditional, {code.repeat_if(), header, merge});
+  } else {
+    emit(spv::Op::OpBranch, {header});
+  }
+  cycle.close(merge);
+}
+
+void Builder::for_range(Id first, Id end, const std::function<void(Id index)>& body) {
+  const Id type = type_of(first);
+  const Id before = current_block();
+  Id index = Id::none;
+  loop({.phis = [&] { index = phi(type, {{first, before}}); },
+        .condition = [&] { return less(index, end); },
+        .body = [&] { body(index); },
+        .step = [&] { add_incoming(index, {add(index, constant(type, 1)), current_block()}); }});
+}
+
+void Builder::switch_(Id selector, const std::vector<SwitchCase>& cases) {
+  const Instruction* type = module_.find(type_of(selector));
+  if (type == nullptr || type->opcode() != spv::Op::OpTypeInt) {
+    mistake(fmt::format("the selector {} is not an integer", module_.describe(selector)));
+    return;
+  }
+  Construct selection(*this);
+  if (!selection.open()) return;
+  std::vector<Id> labels(cases.size() + 1);
+  std::ranges::generate(labels, [&] { return module_.new_id(); });
+  const Id merge = labels.back();
+  Id otherwise = merge;
+  Operands targets;
+  std::unordered_set<uint64_t> seen;
+  for (size_t index = 0; index < cases.size(); ++index) {
+    if (cases[index].values.empty() && std::exchange(otherwise, labels[index]) != merge) mistake("a switch has two defaults");
+    for (const int64_t value : cases[index].values) {
+      const auto bits = static_cast<uint64_t>(value);
+      if (!seen.insert(truncate(bits, width_of(*type))).second) mistake(fmt::format("a switch has the case {} twice", value));
+      targets.add_all(literal_of(*type, bits)).add(labels[index]);
+    }
+  }
+  emit(spv::Op::OpSelectionMerge, {merge, spv::SelectionControlMask::MaskNone});
+  emit(spv::Op::OpSwitch, Operands{selector, otherwise}.add_all(targets));
+  state_->exits.on_break = merge;
+  for (size_t index = 0; index < cases.size(); ++index) {
+    selection.begin(labels[index], cases[index].body);
+    selection.leave(cases[index].falls_through ? labels[index + 1] : merge);
+  }
+  selection.close(merge);
+}
+
+void Builder::break_() {
+  if (state_->exits.on_break == Id::none) mistake("break_() is outside the body of a loop or a switch");
+  emit(spv::Op::OpBranch, {state_->exits.on_break});
+}
+
+void Builder::continue_() {
+  if (state_->exits.on_continue == Id::none) mistake("continue_() is outside the body of a loop");
+  emit(spv::Op::OpBranch, {state_->exits.on_continue});
+}
+
+void Builder::return_(Id value) {
+  if (value == Id::none) return emit(spv::Op::OpReturn);
+  emit(spv::Op::OpReturnValue, {value});
+}
+
+Id Builder::phi(Id type, const std::vector<Incoming>& incoming) {
+  Operands operands;
+  for (const Incoming& each : incoming) {
+    if (each.block != Id::none) operands.add(each.value).add(each.block);
+  }
+  Instruction* const resume = position_;
+  if (block_ != nullptr) position_ = block_->instructions().first();
+  const Id result = emit(spv::Op::OpPhi, type, operands);
+  position_ = resume;
+  return result;
+}
+
+void Builder::add_incoming(Id phi, Incoming incoming) {
+  const Instruction* known = module_.find(phi);
+  if (known == nullptr || known->opcode() != spv::Op::OpPhi) {
+    mistake(fmt::format("{} is not a phi", module_.describe(phi)));
+    return;
+  }
+  replace(module_.at(phi), spv::Op::OpPhi, Operands().add_all(known->operands()).add(incoming.value).add(incoming.block));
+}
+
+}  // namespace lanewise::spirv
