@@ -16,6 +16,8 @@ inline spirv::Instruction& after_variables(spirv::Function& function) {
 }
 
 // The index of an OpEntryPoint's first interface operand.
-inline size_t interface_start(const spirv::Instruction& entry_point) { return 3 + entry_point.string_operand(2).size() / 4; }
+inline size_t interface_start(const spirv::Instruction& entry_point) {
+  return 3 + entry_point.string_operand(2).size() / 4;
+}
 
 }  // namespace lanewise::passes

@@ -38,7 +38,8 @@ class NullGiver {
     using enum spv::StorageClass;
     const spv::StorageClass storage{variable.operand(0)};
     const spirv::Id type = module_.at(variable.type()).id_operand(1);
-    if ((storage != Output && storage != Private && storage != Function) || !has_null(module_, type)) return Changed::no;
+    if ((storage != Output && storage != Private && storage != Function) || !has_null(module_, type))
+      return Changed::no;
 
     spirv::Instruction*& null = nulls_[type];
     if (passed_.count(null) == 0) {

@@ -16,7 +16,8 @@ class Stripper {
     for (const spirv::Id string : debug_strings_) {
       if (!needed_.contains(string)) doomed_.insert(&module_.at(string));
     }
-    for (size_t index = 0; index < spirv::section_count; ++index) sweep(module_.section(static_cast<spirv::Section>(index)));
+    for (size_t index = 0; index < spirv::section_count; ++index)
+      sweep(module_.section(static_cast<spirv::Section>(index)));
     for (spirv::Function& function : module_.functions()) {
       sweep(function.header());
       sweep(function.trailer());
