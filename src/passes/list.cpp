@@ -45,12 +45,17 @@ Result<Changed> specialize_by_text(spirv::Module& module, const PassArguments& s
 
 // clang-format off
 constexpr ListedPass listed_passes[] = {
+    {{"generate-initializers", "", "gives a null initialiser to variables that have none"}, plain<generate_initializers>},
+    {{"decompose-initializers", "", "turns initialisers into stores"}, plain<decompose_initializers>},
+    {{"zero-workgroup-memory", "", "clears shared variables at entry, with a barrier"}, plain<zero_workgroup_memory>},
     {{"lower-amd", "", "rewrites AMD's ballot, trinary and GCN instructions as core and KHR ones"}, plain<lower_amd>},
     {{"logical-access-chains", "", "makes pointer chains logical, and drops Addresses"}, plain<logical_access_chains>},
     {{"merge-globals", "A+B", "moves these private globals into one shared storage buffer"}, merge_globals},
     {{"specialize", "ID:VALUE+...", "fixes every specialisation constant; ID may be a name"}, specialize_by_text},
     {{"inline", "", "replaces each call with the body of its function"}, plain<inline_calls>},
     {{"promote-variables", "", "turns Function variables into values and phis"}, plain<promote_variables>},
+    {{"remove-dead-code", "", "removes what no result depends on"}, plain<remove_dead_code>},
+    {{"strip-debug", "", "removes names, source text, lines and debug information"}, plain<strip_debug>},
     {{"compact-ids", "", "numbers the ids from 1, with no gaps"}, plain<compact_ids>},
 };
 // clang-format on
