@@ -1,0 +1,118 @@
+"""The installed CMake package, by building the C++ examples against a copy that has been moved."""
+
+import os
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+import numpy as np
+
+from program import EXAMPLES, PROGRAM, ROOT, ProgramTest
+
+BUILD = PROGRAM.parents[1]
+BUILD_SECONDS = 600
+# A user's compiler must match the one that made the archives, as far as sanitizers go.
+SHARED_SETTINGS = r"^(CMAKE_(?:C_COMPILER|CXX_COMPILER|EXE_LINKER_FLAGS|PREFIX_PATH)):\w+=(.*)$"
+WITHOUT_LLVM = ("-DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_glslang=ON")
+
+
+def attempt(*command: str | Path) -> subprocess.CompletedProcess[str]:
+    return subprocess.run(
+        command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, timeout=BUILD_SECONDS, check=False
+    )
+
+
+def output_of(*command: str | Path) -> str:
+    result = attempt(*command)
+    if result.returncode != 0:
+        raise AssertionError(f"{command} ended with status {result.returncode}:\n{result.stdout}")
+    return result.stdout
+
+
+class PackageTest(ProgramTest):
+    prefix: Path
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
+        output_of("cmake", "--install", BUILD, "--prefix", scratch / "installed")
+        cls.prefix = (scratch / "installed").rename(scratch / "moved away")
+
+    def configure(self, example: str, *flags: str) -> subprocess.CompletedProcess[str]:
+        source = self.folder / example
+        if not source.exists():
+            shutil.copytree(self.prefix / "share/doc/Lanewise/examples" / example, source)
+        settings = re.findall(SHARED_SETTINGS, (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
+        return attempt(
+            *("cmake", "-G", "Ninja", "-S", source, "-B", self.folder / "build", f"-DLanewise_ROOT={self.prefix}"),
+            *(f"-D{name}={value}" for name, value in settings),
+            "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror",
+            *flags,
+        )
+
+    def build(self, example: str, *flags: str) -> Path:
+        configured = self.configure(example, *flags)
+        self.assertEqual(configured.returncode, 0, configured.stdout)
+        output_of("cmake", "--build", self.folder / "build")
+        return self.folder / "build" / example
+
+    def test_a_shader_is_built_and_run(self) -> None:
+        def steps(n: int) -> int:
+            return 0 if n == 1 else 1 + steps(3 * n + 1 if n % 2 else n // 2)
+
+        program = self.build("build_and_run")
+        for device in "cpu", "reference":
+            self.assertEqual(output_of(program, device), "".join(f"{n} {steps(n)}\n" for n in range(1, 101)))
+        self.assertIn("there is no device named 'abacus'", attempt(program, "abacus").stdout)
+
+    def test_a_pass_is_built_without_llvm_and_counts_blocks(self) -> None:
+        program = self.build("count_blocks")
+        for name in "CMakeCache.txt", "build.ninja":
+            self.assertNotRegex((self.folder / "build" / name).read_text(), r"LLVM_DIR|libLLVM|-lLLVM|glslang")
+
+        self.shader(
+            """layout(binding = 0) buffer B { uint v[]; };
+            void main() {
+              uint i = gl_LocalInvocationID.x;
+              for (uint n = 0u; n < i; ++n) v[i] += 2u;
+              if (i == 3u || v[i] == 2u) v[i] += 1u;
+            }"""
+        )
+        # Entry; the loop's header, test, body, step and exit; the right of ||, its phi; the last store; the return.
+        counts = [4, 10, 10, 6, 6, 4, 3, 4, 2, 4]
+        np.save(self.folder / "v.npy", np.zeros(4, np.uint32))
+        for target in "vulkan1.0", "vulkan1.3":
+            self.output_of(f"compile s.comp --target-env {target} -o s.spv")
+            output_of(program, self.folder / "s.spv", self.folder / "counted.spv")
+            self.output_of("run counted.spv --in v=v.npy --out v=w.npy --out counts=counts.npy:10 --groups 1")
+            self.assertEqual(np.load(self.folder / "counts.npy").tolist(), counts)
+            self.assertEqual(np.load(self.folder / "w.npy").tolist(), [0, 3, 4, 7])
+
+    def test_a_missing_component_is_named(self) -> None:
+        result = self.configure("build_and_run", *WITHOUT_LLVM)
+        self.assertNotEqual(result.returncode, 0)
+        self.assertIn("the component 'run' needs the CMake packages of glslang", " ".join(result.stdout.split()))
+
+    def test_the_package_names_neither_the_source_nor_the_build(self) -> None:
+        files = list(self.prefix.glob("lib*/**/Lanewise*.cmake"))
+        self.assertTrue(files)
+        for file in files:
+            for folder in ROOT, BUILD:
+                self.assertNotIn(f"{folder}{os.sep}", file.read_text(), file.name)
+
+    def test_the_umbrella_header_has_every_header_of_the_ir(self) -> None:
+        include = self.prefix / "include"
+        headers = {path.relative_to(include).as_posix() for path in include.glob("lanewise/spirv/*.h")}
+        self.assertLessEqual(headers, set(re.findall(r"<(.*)>", (include / "lanewise/spirv.h").read_text())))
+
+    def test_the_guide_quotes_the_examples(self) -> None:
+        def flat(text: str) -> str:
+            return " ".join(text.split())
+
+        sources = flat("".join(path.read_text() for path in EXAMPLES.glob("*/*") if path.suffix in (".cpp", ".txt")))
+        quotes = re.findall(r"```(?:cpp|cmake)\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
+        self.assertTrue(quotes)
+        for quote in quotes:
+            self.assertTrue(flat(quote) in sources, quote)
