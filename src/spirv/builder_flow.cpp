@@ -3,6 +3,7 @@
 #include <unordered_set>
 #include <utility>
 
+#include <lanewise/spirv/constants.h>
 #include <lanewise/spirv/uses.h>
 
 #include "base/error.h"
