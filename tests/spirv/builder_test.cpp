@@ -126,6 +126,8 @@ TEST(Builder, MakesCompositesOfPlainAndOfSpecialisableParts) {
   build.composite_constant(pair,
                            {build.constant(build.float_type(), 1), build.spec_constant(build.float_type(), 0, 0)});
   EXPECT_EQ(listing(module), unindented(R"(
+    OpCapability Matrix
+    OpCapability Shader
     OpDecorate %7 SpecId 0
     %float = OpTypeFloat 32
     %v2float = OpTypeVector %float 2
