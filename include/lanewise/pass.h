@@ -25,7 +25,7 @@ class PassQueue {
  public:
   // The name appears in diagnostics.
   PassQueue& add(std::string name, Pass pass);
-  // Validates the input, and the module after each pass that changes it. The error names the pass at fault.
+  // Validates the input, and the module after each pass, whatever it reports. The error names the pass at fault.
   PassQueue& validate_each(bool on = true);
 
   // First in, first out. The first error stops the queue.

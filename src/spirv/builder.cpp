@@ -65,7 +65,8 @@ Builder::Builder(Module& module) : module_(module), state_(std::make_unique<Stat
 
 Builder::~Builder() {
   if (!state_->mistake || state_->mistake_was_seen || std::uncaught_exceptions() > 0) return;
-  fmt::print(stderr, "{}Builder::finish() returns this error to a program that calls it.\n", state_->mistake->to_string());
+  fmt::print(stderr, "{}Builder::finish() returns this error to a program that calls it.\n",
+             state_->mistake->to_string());
   std::abort();
 }
 
@@ -76,21 +77,23 @@ Result<> Builder::status() {
 }
 
 Result<> Builder::finish() {
-  for (const Function& function : module_.functions()) {
-    for (const Block& block : function.blocks()) {
-      if (!block.instructions().empty() && is_terminator(block.terminator().opcode())) continue;
-      mistake(fmt::format("block {} of function {} does not end in a branch or a return", module_.describe(block.id()),
-                          module_.describe(function.id())));
-    }
-  }
+  for (Function& function : module_.functions()) end_open_blocks(function);
   LW_TRY(status());
   Interfaces interfaces(module_);
   for (Instruction& entry : module_.section(Section::entry_points)) LW_TRY(interfaces.complete(entry));
   return {};
 }
 
-void Builder::require(spv::Capability capability) { state_->requirements.declare(capability); }
-void Builder::require_extension(std::string_view name) { state_->requirements.declare_extension(name); }
+void Builder::require(spv::Capability capability) {
+  if (!module_.has_capability(capability)) ++state_->edits;
+  state_->requirements.declare(capability);
+}
+
+void Builder::require_extension(std::string_view name) {
+  const Instruction* last = module_.section(Section::extensions).last();
+  state_->requirements.declare_extension(name);
+  if (module_.section(Section::extensions).last() != last) ++state_->edits;
+}
 
 Id Builder::import(std::string_view instruction_set) {
   for (const Instruction& known : module_.section(Section::imports)) {
@@ -159,10 +162,16 @@ Id Builder::bool_type() { return type(Op::OpTypeBool); }
 Id Builder::int_type(uint32_t bits) { return intern(Op::OpTypeInt, Id::none, words_of(bits, 1)); }
 Id Builder::uint_type(uint32_t bits) { return intern(Op::OpTypeInt, Id::none, words_of(bits, 0)); }
 Id Builder::float_type(uint32_t bits) { return intern(Op::OpTypeFloat, Id::none, words_of(bits)); }
-Id Builder::vector_type(Id component, uint32_t count) { return intern(Op::OpTypeVector, Id::none, words_of(component, count)); }
-Id Builder::matrix_type(Id column, uint32_t count) { return intern(Op::OpTypeMatrix, Id::none, words_of(column, count)); }
+Id Builder::vector_type(Id component, uint32_t count) {
+  return intern(Op::OpTypeVector, Id::none, words_of(component, count));
+}
+Id Builder::matrix_type(Id column, uint32_t count) {
+  return intern(Op::OpTypeMatrix, Id::none, words_of(column, count));
+}
 Id Builder::struct_type(const std::vector<Id>& members) { return type(Op::OpTypeStruct, Operands().add_all(members)); }
-Id Builder::pointer_type(spv::StorageClass storage, Id pointee) { return intern(Op::OpTypePointer, Id::none, words_of(storage, pointee)); }
+Id Builder::pointer_type(spv::StorageClass storage, Id pointee) {
+  return intern(Op::OpTypePointer, Id::none, words_of(storage, pointee));
+}
 
 Id Builder::array_type(Id element, Id length, uint32_t stride) {
   return intern(Op::OpTypeArray, Id::none, words_of(element, length), stride);
@@ -187,8 +196,10 @@ Id Builder::constant_with_bits(Id type, uint64_t bits) {
     const Id component = constant_with_bits(definition->id_operand(0), bits);
     return composite_constant(type, std::vector<Id>(definition->operand(1), component));
   }
-  if (definition->opcode() == Op::OpTypeBool) return intern(bits != 0 ? Op::OpConstantTrue : Op::OpConstantFalse, type, {});
-  if (!is_number_type(*definition)) return mistake(fmt::format("{} is not a scalar or vector type", module_.describe(type)));
+  if (definition->opcode() == Op::OpTypeBool)
+    return intern(bits != 0 ? Op::OpConstantTrue : Op::OpConstantFalse, type, {});
+  if (!is_number_type(*definition))
+    return mistake(fmt::format("{} is not a scalar or vector type", module_.describe(type)));
   const uint32_t width = width_of(*definition);
   bits = is_signed_type(*definition) ? static_cast<uint64_t>(sign_extend(bits, width)) : truncate(bits, width);
   return intern(Op::OpConstant, type, Words(words_of(bits, bits >> 32)).first(width > 32 ? 2 : 1));
@@ -208,6 +219,9 @@ Id Builder::undefined(Id type) { return intern(Op::OpUndef, type, {}); }
 Id Builder::spec_constant(Id scalar_type, uint32_t spec_id, uint64_t default_bits) {
   if (definition_of(scalar_type) == nullptr) return Id::none;
   const Instruction& definition = module_.at(scalar_type);
+  if (!is_number_type(definition) && definition.opcode() != Op::OpTypeBool) {
+    return mistake(fmt::format("{} is not a scalar type", module_.describe(scalar_type)));
+  }
   const Id id = is_number_type(definition)
                     ? define(Op::OpSpecConstant, scalar_type, literal_of(definition, default_bits))
                     : define(default_bits != 0 ? Op::OpSpecConstantTrue : Op::OpSpecConstantFalse, scalar_type, {});
@@ -272,7 +286,8 @@ Id Builder::make(Op opcode, Id type, const Operands& operands) {
   const GrammarEntry* entry = grammar.opcodes.find(static_cast<uint32_t>(opcode));
   const bool has_result = entry != nullptr && entry->has_result;
   if (!admit(opcode, type, has_result, operands)) return Id::none;
-  if (opcode == Op::OpFunction || opcode == Op::OpFunctionParameter || opcode == Op::OpFunctionEnd || opcode == Op::OpLabel) {
+  if (opcode == Op::OpFunction || opcode == Op::OpFunctionParameter || opcode == Op::OpFunctionEnd ||
+      opcode == Op::OpLabel) {
     return mistake(fmt::format("{} is made by begin_function() or begin_block()", entry->name));
   }
   const bool is_variable = opcode == Op::OpVariable;
@@ -321,7 +336,12 @@ Id Builder::access_chain(Id base, const std::vector<Id>& indices) {
 Id Builder::call(Id function, const std::vector<Id>& arguments) {
   const Instruction* callee = definition_of(function);
   if (callee == nullptr) return Id::none;
-  if (callee->opcode() != Op::OpFunction) return mistake(fmt::format("{} is not a function", module_.describe(function)));
+  if (callee->opcode() != Op::OpFunction)
+    return mistake(fmt::format("{} is not a function", module_.describe(function)));
+  const auto type_of_value = [&](Id value) { return type_of(value); };
+  if (!std::ranges::equal(arguments, module_.function(function).parameters(), {}, type_of_value, type_of_value)) {
+    return mistake(fmt::format("the arguments do not match the parameters of {}", module_.describe(function)));
+  }
   return emit(Op::OpFunctionCall, callee->type(), Operands{function}.add_all(arguments));
 }
 
@@ -372,13 +392,16 @@ bool Builder::admit(Op opcode, Id type, bool has_result, Words operands) {
     return false;
   };
   if (entry == nullptr) return refuse("is not an opcode");
-  if (entry->has_type != (type != Id::none)) return refuse(entry->has_type ? "needs a result type" : "has no result type");
+  if (entry->has_type != (type != Id::none))
+    return refuse(entry->has_type ? "needs a result type" : "has no result type");
   if (entry->has_result != has_result) return refuse(has_result ? "has no result" : "has a result");
   if (const Instruction* given = module_.find(type); given != nullptr && given->type() != Id::none) {
     return refuse("has a value where its result type should be");
   }
-  if (operands.size() + 1 + entry->has_type + has_result > max_instruction_words) return refuse("has over 65,535 words");
-  if ((opcode == Op::OpTypeInt || opcode == Op::OpTypeFloat) && !operands.empty() && (operands[0] == 0 || operands[0] > 64)) {
+  if (operands.size() + 1 + entry->has_type + has_result > max_instruction_words)
+    return refuse("has over 65,535 words");
+  if ((opcode == Op::OpTypeInt || opcode == Op::OpTypeFloat) && !operands.empty() &&
+      (operands[0] == 0 || operands[0] > 64)) {
     return refuse("must have 1 to 64 bits");
   }
   const InstructionWords instruction{entry, type, operands};
@@ -387,7 +410,8 @@ bool Builder::admit(Op opcode, Id type, bool has_result, Words operands) {
     return false;
   }
   for (const Operand& operand : state_->decoder.operands()) {
-    if (operand.kind->form == OperandForm::id && operands[operand.first] == 0) return refuse("has Id::none as an operand");
+    if (operand.kind->form == OperandForm::id && operands[operand.first] == 0)
+      return refuse("has Id::none as an operand");
   }
   state_->requirements.meet(instruction, state_->decoder.operands());
   ++state_->edits;
@@ -419,7 +443,8 @@ Id Builder::define(Op opcode, Id type, Words operands) {
 }
 
 void Builder::declare(Op opcode, Words operands) {
-  if (admit(opcode, Id::none, false, operands)) module_.add_to_section(module_.create(opcode, Id::none, Id::none, operands));
+  if (admit(opcode, Id::none, false, operands))
+    module_.add_to_section(module_.create(opcode, Id::none, Id::none, operands));
 }
 
 Id Builder::place(Op opcode, Id type, bool has_result, Words operands) {

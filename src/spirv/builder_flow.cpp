@@ -21,23 +21,8 @@ class Builder::Construct {
 
   bool open() {
     if (!build_.is_open()) return refuse("control flow needs a block that has not ended");
-    if (build_.position_ == nullptr) return true;
-    InstructionList& code = build_.block_->instructions();
-    for (const Instruction* at = build_.position_; at != nullptr; at = at->next()) {
-      const spv::Op opcode = at->opcode();
-      if (opcode == spv::Op::OpLoopMerge || opcode == spv::Op::OpPhi || opcode == spv::Op::OpVariable) {
-        return refuse(fmt::format("control flow cannot come before an {} in its block", opcode_name(opcode)));
-      }
-    }
-    // A merge instruction stays with its branch.
-    Instruction* at = std::exchange(build_.position_, nullptr);
-    if (at == code.last() && build_.block_->merge() != nullptr) at = at->previous();
-    if (at->opcode() == spv::Op::OpLoopMerge) return refuse("control flow cannot go in a loop's header");
-    while (at != nullptr) {
-      Instruction& moved = *std::exchange(at, at->next());
-      code.remove(moved);
-      rest_.push_back(moved);
-    }
+    if (build_.position_ != nullptr && !lift_rest()) return false;
+    ++build_.state_->open_constructs;
     return true;
   }
 
@@ -59,6 +44,7 @@ class Builder::Construct {
 
   void close(Id merge) {
     build_.state_->exits = outer_;
+    --build_.state_->open_constructs;
     begin(merge);
     if (rest_.empty()) return;
     Block& block = *build_.block_;
@@ -69,7 +55,46 @@ class Builder::Construct {
     for_each_id_operand(build_.module_, last, [&](size_t index) { rename_predecessor(last.id_operand(index), merge); });
   }
 
+  // For phis in the current block that name the block where this began.
+  void enter_from(Id predecessor) { rename_predecessor(build_.current_block(), predecessor); }
+
  private:
+  bool lift_rest() {
+    for (const Instruction* at = build_.position_; at != nullptr; at = at->next()) {
+      if (at->opcode() != spv::Op::OpPhi && at->opcode() != spv::Op::OpVariable) continue;
+      return refuse(fmt::format("control flow cannot come before an {} in its block", opcode_name(at->opcode())));
+    }
+    InstructionList& code = build_.block_->instructions();
+    Instruction* merge = build_.block_->merge() != nullptr ? code.last()->previous() : nullptr;
+    const bool is_loop_header = merge != nullptr && merge->opcode() == spv::Op::OpLoopMerge;
+    if (is_loop_header && forks_inside_loop(*merge)) {
+      return refuse("control flow cannot go in a loop's header that chooses between two blocks of its body");
+    }
+    // A selection's merge instruction stays with its branch, and a loop's with its header.
+    Instruction* at = std::exchange(build_.position_, nullptr);
+    if (at == code.last() && merge != nullptr) at = merge;
+    while (at != nullptr) {
+      Instruction& moved = *std::exchange(at, at->next());
+      if (is_loop_header && &moved == merge) continue;
+      code.remove(moved);
+      rest_.push_back(moved);
+    }
+    if (!is_loop_header) return true;
+    const Id body = build_.module_.new_id();
+    if (merge->id_operand(1) == start_) build_.module_.set_operand(*merge, 1, body);
+    leave(body);
+    begin(body);
+    return true;
+  }
+
+  // Anywhere but in the header, such a branch would need a merge block of its own.
+  static bool forks_inside_loop(const Instruction& merge) {
+    const Instruction& branch = *merge.next();
+    if (branch.opcode() != spv::Op::OpBranchConditional) return false;
+    const auto is_inside = [&](Id target) { return target != merge.id_operand(0) && target != merge.id_operand(1); };
+    return is_inside(branch.id_operand(1)) && is_inside(branch.id_operand(2));
+  }
+
   bool refuse(std::string message) {
     build_.mistake(std::move(message));
     return false;
@@ -114,6 +139,36 @@ class Builder::Construct {
   InstructionList rest_;
 };
 
+// A block that nothing reaches, as after an `if` whose sides both return, needs no end from the caller.
+void Builder::end_open_blocks(Function& function) {
+  const auto has_ended = [](const Block& block) {
+    return !block.instructions().empty() && is_terminator(block.terminator().opcode());
+  };
+  if (std::ranges::all_of(function.blocks(), has_ended)) return;
+  std::unordered_map<Id, Block*> unreached;
+  for (Block& block : function.blocks()) unreached[block.id()] = &block;
+  std::vector<const Block*> reached;
+  const auto reach = [&](Id label) {
+    if (const auto found = unreached.extract(label)) reached.push_back(found.mapped());
+  };
+  reach(function.blocks().front().id());
+  while (!reached.empty()) {
+    const Block& block = *reached.back();
+    reached.pop_back();
+    if (!has_ended(block)) {
+      mistake(fmt::format("block {} of function {} does not end in a branch or a return", module_.describe(block.id()),
+                          module_.describe(function.id())));
+      return;
+    }
+    for_each_id_operand(module_, block.terminator(),
+                        [&](size_t index) { reach(block.terminator().id_operand(index)); });
+  }
+  for (Block& block : function.blocks()) {
+    if (!has_ended(block))
+      block.instructions().push_back(module_.create(spv::Op::OpUnreachable, Id::none, Id::none, {}));
+  }
+}
+
 BranchEnds Builder::if_(Id condition, const Code& if_true, const Code& if_false) {
   Construct selection(*this);
   if (!selection.open()) return {};
@@ -141,8 +196,9 @@ void Builder::loop(const LoopCode& code) {
   const Id step = module_.new_id();
   const Id merge = module_.new_id();
   state_->exits = {};
-  cycle.leave(header);
+  const Id entry = cycle.leave(header);
   cycle.begin(header, code.phis);
+  cycle.enter_from(entry);
   if (current_block() != header) mistake("control flow cannot go in a loop's header");
   emit(spv::Op::OpLoopMerge, {merge, step, spv::LoopControlMask::MaskNone});
   cycle.leave(first);
@@ -192,10 +248,15 @@ void Builder::switch_(Id selector, const std::vector<SwitchCase>& cases) {
   Operands targets;
   std::unordered_set<uint64_t> seen;
   for (size_t index = 0; index < cases.size(); ++index) {
-    if (cases[index].values.empty() && std::exchange(otherwise, labels[index]) != merge) mistake("a switch has two defaults");
+    if (cases[index].values.empty() && std::exchange(otherwise, labels[index]) != merge)
+      mistake("a switch has two defaults");
     for (const int64_t value : cases[index].values) {
       const auto bits = static_cast<uint64_t>(value);
-      if (!seen.insert(truncate(bits, width_of(*type))).second) mistake(fmt::format("a switch has the case {} twice", value));
+      if (truncate(bits, width_of(*type)) != bits && sign_extend(bits, width_of(*type)) != value) {
+        mistake(fmt::format("the case {} does not fit the selector's {} bits", value, width_of(*type)));
+      }
+      if (!seen.insert(truncate(bits, width_of(*type))).second)
+        mistake(fmt::format("a switch has the case {} twice", value));
       targets.add_all(literal_of(*type, bits)).add(labels[index]);
     }
   }
@@ -237,12 +298,14 @@ Id Builder::phi(Id type, const std::vector<Incoming>& incoming) {
 }
 
 void Builder::add_incoming(Id phi, Incoming incoming) {
+  if (incoming.block == Id::none) return;
   const Instruction* known = module_.find(phi);
   if (known == nullptr || known->opcode() != spv::Op::OpPhi) {
     mistake(fmt::format("{} is not a phi", module_.describe(phi)));
     return;
   }
-  replace(module_.at(phi), spv::Op::OpPhi, Operands().add_all(known->operands()).add(incoming.value).add(incoming.block));
+  replace(module_.at(phi), spv::Op::OpPhi,
+          Operands().add_all(known->operands()).add(incoming.value).add(incoming.block));
 }
 
 }  // namespace lanewise::spirv

@@ -117,7 +117,8 @@ class Builder::BlockLayout {
       case spv::Op::OpTypeRuntimeArray: return array(type);
       case spv::Op::OpTypeStruct: {
         std::vector<BlockMember> members;
-        for (uint32_t at = 0; at < type.operand_count(); ++at) members.push_back({module_.member_name(id, at), type.id_operand(at)});
+        for (uint32_t at = 0; at < type.operand_count(); ++at)
+          members.push_back({module_.member_name(id, at), type.id_operand(at)});
         return structure(members, module_.member_decoration(id, 0, spv::Decoration::Offset) ? id : Id::none);
       }
       default: return {build_.mistake(fmt::format("a block cannot hold an {}", opcode_name(type.opcode())))};
@@ -126,6 +127,7 @@ class Builder::BlockLayout {
 
   Laid array(const Instruction& type) {
     const Laid element = of(type.id_operand(0));
+    if (element.is_unbounded) return {build_.mistake("the elements of an array in a block must have a fixed size")};
     const uint32_t alignment = std::max(element.alignment, least_);
     const auto given = module_.decoration(type.result(), spv::Decoration::ArrayStride);
     const auto stride = given ? given->front() : static_cast<uint32_t>(checked(round_up(element.size, alignment)));
@@ -134,8 +136,8 @@ class Builder::BlockLayout {
     }
     // Nothing can be placed after an array whose length specialisation may change.
     const std::optional<uint64_t> length = module_.scalar_constant_bits(type.id_operand(1));
-    return {build_.array_type(element.type, type.id_operand(1), stride), checked(saturating_multiply(length.value_or(0), stride)),
-            alignment, element.matrix_stride, !length};
+    return {build_.array_type(element.type, type.id_operand(1), stride),
+            checked(saturating_multiply(length.value_or(0), stride)), alignment, element.matrix_stride, !length};
   }
 
   Builder& build_;

@@ -37,6 +37,7 @@ struct Builder::State {
   std::unordered_map<const Block*, Place> places;
   std::unordered_map<const Instruction*, Block*> moved;  // by the splitting of blocks
   Exits exits;
+  size_t open_constructs = 0;
 
   size_t edits = 0;
   std::optional<Error> mistake;

@@ -22,8 +22,8 @@ Result<Changed> rewrite_each(Module& module, spv::Op opcode, const Rule& rule) {
     if (!result) return transformer.fail(result.error());
     changed |= *result;
   });
-  LW_TRY(transformer.run());
-  return changed;
+  const Changed built = LW_TRY(transformer.run());
+  return changed | built;
 }
 
 PassQueue& PassQueue::add(std::string name, Pass pass) {
@@ -43,7 +43,7 @@ Result<Changed> PassQueue::run(Module& module) const {
     const Result<Changed> changed = pass(module);
     if (!changed) return with_note(changed.error(), module, fmt::format("in the pass '{}'", name));
     any |= *changed;
-    if (!validates_ || *changed == Changed::no) continue;
+    if (!validates_) continue;
     const Result<> valid = validate(module);
     if (!valid) return with_note(valid.error(), module, fmt::format("the module was valid before the pass '{}'", name));
   }

@@ -1,4 +1,5 @@
 #include <tuple>
+#include <unordered_set>
 #include <utility>
 
 #include <lanewise/spirv/transformer.h>
@@ -9,6 +10,14 @@
 #include "spirv/builder_state.h"
 
 namespace lanewise::spirv {
+namespace {
+
+// A loop's merge instruction stays behind when its block is split, so its branch is the better landmark.
+Instruction* past_merge(Instruction* at) {
+  return at != nullptr && at->opcode() == spv::Op::OpLoopMerge ? at->next() : at;
+}
+
+}  // namespace
 
 Transformer& Transformer::on(spv::Op opcode, Hook hook) {
   hooks_[opcode] = std::move(hook);
@@ -31,22 +40,23 @@ Result<Changed> Transformer::run() {
     }
   }
   build_.state_->moved.clear();
-  const size_t edits = build_.state_->edits;
   for (const auto& [each, holder, instruction] : matches) {
     function_ = each;
     block_ = holder;
     LW_TRY(visit(*instruction));
   }
-  if (build_.state_->edits == edits) return Changed::no;
+  if (std::exchange(reported_edits_, build_.state_->edits) == build_.state_->edits) return Changed::no;
   LW_TRY(settle_uses());
   LW_TRY(build_.finish());
   return Changed::yes;
 }
 
-Builder& Transformer::before() { return is_in_hook() ? stand_at(*current_) : build_; }
+Builder& Transformer::before() {
+  return is_in_hook() && build_.state_->open_constructs == 0 ? stand_at(*current_) : build_;
+}
 
 Builder& Transformer::after() {
-  if (!is_in_hook()) return build_;
+  if (!is_in_hook() || build_.state_->open_constructs > 0) return build_;
   if (following_ != nullptr) return stand_at(*following_);
   build_.append_to(holder_of(*current_));
   return build_;
@@ -59,7 +69,8 @@ void Transformer::replace(spv::Op opcode, const Operands& operands) {
 void Transformer::replace_with(Id value) {
   if (!is_in_hook() || value == current_->result()) return;
   if (build_.type_of(value) != current_->type()) {
-    build_.mistake(fmt::format("{} cannot replace an {} of another type", build_.module().describe(value), opcode_name(current_->opcode())));
+    build_.mistake(fmt::format("{} cannot replace an {} of another type", build_.module().describe(value),
+                               opcode_name(current_->opcode())));
     return;
   }
   replacements_[current_->result()] = value;
@@ -89,7 +100,6 @@ Block& Transformer::holder_of(const Instruction& instruction) const {
 }
 
 Builder& Transformer::stand_at(Instruction& position) {
-  Block& holder = holder_of(position);
   Instruction* at = &position;
   for (Instruction* scan = at; scan->next() != nullptr; scan = scan->next()) {
     const spv::Op opcode = scan->opcode();
@@ -99,6 +109,11 @@ Builder& Transformer::stand_at(Instruction& position) {
       break;
     }
   }
+  if (at != &position) {
+    if (after_phis_ == nullptr) after_phis_ = past_merge(at);
+    at = after_phis_;
+  }
+  Block& holder = holder_of(*at);
   if (at == holder.instructions().last() && holder.merge() != nullptr) at = at->previous();
   build_.insert_before(holder, *at);
   return build_;
@@ -107,17 +122,18 @@ Builder& Transformer::stand_at(Instruction& position) {
 Result<> Transformer::visit(Instruction& instruction) {
   // An earlier hook may have erased or changed it.
   const Hook* hook = hook_for(instruction.opcode());
-  const bool is_gone = instruction.result() != Id::none && build_.module().find(instruction.result()) != &instruction;
+  const bool is_gone = instruction.next() == nullptr && !is_terminator(instruction.opcode());
   current_ = &instruction;
-  following_ = instruction.next();
+  following_ = past_merge(instruction.next());
+  after_phis_ = nullptr;
   if (hook != nullptr && !is_gone) (*hook)(instruction);
   current_ = nullptr;
   function_ = nullptr;
   const Result<> built = build_.status();
   if (failure_) return *failure_;
   if (!built || !std::exchange(removes_, false)) return built;
-  removed_a_result_ |= instruction.result() != Id::none;
-  build_.module().erase(holder_of(instruction).instructions(), instruction);
+  holder_of(instruction).instructions().remove(instruction);
+  removed_.push_back(instruction);
   ++build_.state_->edits;
   return {};
 }
@@ -125,13 +141,25 @@ Result<> Transformer::visit(Instruction& instruction) {
 Result<> Transformer::settle_uses() {
   Module& module = build_.module();
   if (!replacements_.empty()) replace_uses(module, std::exchange(replacements_, {}));
-  if (!std::exchange(removed_a_result_, false)) return {};
-  module.for_each_instruction([&](const Instruction& user) {
+  std::unordered_set<Id> gone;
+  for (const Instruction& each : removed_) {
+    if (each.result() != Id::none) gone.insert(each.result());
+  }
+  const auto check = [&](const Instruction& user) {
+    if (user.opcode() == spv::Op::OpName || section_of(user.opcode()) == Section::annotations) return;
     for (const Operand& operand : build_.state_->decoder.operands_of(user)) {
-      if (operand.kind->form != OperandForm::id || module.find(user.id_operand(operand.first)) != nullptr) continue;
-      build_.mistake(fmt::format("%{} was removed, but an {} still uses it", user.operand(operand.first), opcode_name(user.opcode())));
+      if (operand.kind->form != OperandForm::id) continue;
+      const Id used = user.id_operand(operand.first);
+      if (gone.contains(used)) {
+        build_.mistake(
+            fmt::format("{} was removed, but an {} still uses it", module.describe(used), opcode_name(user.opcode())));
+      } else if (used == user.result() && user.opcode() != spv::Op::OpPhi) {
+        build_.mistake(fmt::format("an {} uses the value that it replaces", opcode_name(user.opcode())));
+      }
     }
-  });
+  };
+  if (!gone.empty()) module.for_each_instruction(check);
+  while (!removed_.empty()) module.erase(removed_, *removed_.first());
   return build_.status();
 }
 

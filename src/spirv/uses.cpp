@@ -1,4 +1,6 @@
 #include <numeric>
+#include <unordered_set>
+#include <utility>
 
 #include <lanewise/spirv/uses.h>
 
@@ -18,6 +20,18 @@ void for_each_use(Module& module, const Visit& visit) {
       if (operand.kind->form == OperandForm::id) visit(user.id_operand(operand.first), Use{&user, operand.first});
     }
   });
+}
+
+// Two variables that became one may both have been in an interface.
+void list_each_once(Module& module, Instruction& entry_point) {
+  constexpr size_t name_operand = 2;
+  const size_t first = name_operand + entry_point.string_operand(name_operand).size() / 4 + 1;
+  Operands kept = Operands().add_all(entry_point.operands().first(first));
+  std::unordered_set<uint32_t> seen;
+  for (const uint32_t variable : entry_point.operands().subspan(first)) {
+    if (seen.insert(variable).second) kept.add(variable);
+  }
+  if (kept.words().size() < entry_point.operand_count()) module.replace(entry_point, spv::Op::OpEntryPoint, kept);
 }
 
 }  // namespace
@@ -65,6 +79,7 @@ void replace_uses(Module& module, const std::unordered_map<Id, Id>& replacements
     if (use.operand == Use::as_type) return module.set_type(*use.user, last_of(id));
     module.set_operand(*use.user, use.operand, last_of(id));
   });
+  for (Instruction& entry_point : module.section(Section::entry_points)) list_each_once(module, entry_point);
 }
 
 }  // namespace lanewise::spirv

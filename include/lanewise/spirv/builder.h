@@ -22,11 +22,11 @@ using Code = std::function<void()>;
 
 // The parts of a loop, in the order that they run. Each may be left out.
 struct LoopCode {
-  Code phis = {};                       // in the header, which can hold no control flow
-  std::function<Id()> condition = {};   // false leaves the loop
+  Code phis = {};                      // in the header, which can hold no control flow
+  std::function<Id()> condition = {};  // false leaves the loop
   Code body = {};
-  Code step = {};                       // where continue_() goes
-  std::function<Id()> repeat_if = {};   // as in do-while
+  Code step = {};                      // where continue_() goes
+  std::function<Id()> repeat_if = {};  // as in do-while
 };
 
 struct SwitchCase {
@@ -103,7 +103,8 @@ class Builder {
   // Any other, such as an image.
   Id type(spv::Op opcode, const Operands& operands = {});
 
-  // Constants. constant() and constant_with_bits() take a scalar type, or a vector type whose components are then all alike.
+  // Constants. constant() and constant_with_bits() take a scalar type, or a vector type whose components are then all
+  // alike.
 
   // The value converted to the type. A floating-point value needs a floating-point type.
   template <typename T>
@@ -147,7 +148,7 @@ class Builder {
   bool is_open() const;
 
   // Structured control flow. Afterwards code goes where the paths meet, even if none gets there.
-  // In the middle of a block it splits the block, which must not be a loop's header.
+  // finish() then ends that block with OpUnreachable. In the middle of a block, these split the block.
 
   BranchEnds if_(Id condition, const Code& if_true, const Code& if_false = {});
   void loop(const LoopCode& code);
@@ -228,6 +229,7 @@ class Builder {
   void declare(spv::Op opcode, Words operands);
   Id place(spv::Op opcode, Id type, bool has_result, Words operands);
 
+  void end_open_blocks(Function& function);
   bool holds_floats(Id type) const;
   Id float_constant(Id type, double value);
   Id block_variable(spv::StorageClass storage, const std::vector<BlockMember>& members);

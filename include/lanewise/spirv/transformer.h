@@ -30,18 +30,20 @@ class Transformer {
   Transformer& on_other(Hook hook);
   // The first error ends the walk. It reports the changes made through this class and its builder.
   Result<Changed> run();
+  // For the types, constants, variables and functions that hooks share. It may be used before the walk.
+  Builder& builder() { return build_; }
 
   // For a hook, about the instruction that it was given.
 
   // The builder, set to add code just before or just after it, though never among phis or variables, or between a merge
-  // instruction and its branch.
+  // instruction and its branch. Inside the code of an `if`, loop or switch that it is adding, it stays where it is.
   Builder& before();
   Builder& after();
   // Keeps the result id and type, and so the instruction's uses, names and decorations.
   void replace(spv::Op opcode, const Operands& operands);
   // Removes it, and when the walk ends gives its uses to another value of its type.
   void replace_with(Id value);
-  // When the hook returns. By the end of the walk nothing may use its result.
+  // When the hook returns. Its result stays defined for later hooks, but by the end of the walk nothing may use it.
   void remove();
   void fail(Error error);
 
@@ -65,8 +67,10 @@ class Transformer {
   Block* block_ = nullptr;  // where the instruction was when the walk began
   Instruction* current_ = nullptr;
   Instruction* following_ = nullptr;
+  Instruction* after_phis_ = nullptr;  // found once in a hook, so that what it adds there keeps its order
+  size_t reported_edits_ = 0;
   bool removes_ = false;
-  bool removed_a_result_ = false;
+  InstructionList removed_;
   std::optional<Error> failure_;
   std::unordered_map<Id, Id> replacements_;
 };
