@@ -27,7 +27,8 @@ Result<> Interfaces::complete(Instruction& entry_point) {
   if (operands.words().size() >= max_instruction_words) {
     return error(module_.origin(), "the entry point '{}' uses more variables than an instruction can list", name);
   }
-  if (operands.words().size() > entry_point.operand_count()) module_.replace(entry_point, spv::Op::OpEntryPoint, operands);
+  if (operands.words().size() > entry_point.operand_count())
+    module_.replace(entry_point, spv::Op::OpEntryPoint, operands);
   return {};
 }
 
@@ -45,7 +46,8 @@ const std::vector<Id>& Interfaces::references_of(const Instruction& definition) 
   std::unordered_set<Id> seen;
   const auto read = [&](const Instruction& user) {
     for (const Operand& operand : decoder_.operands_of(user)) {
-      const Instruction* used = operand.kind->form == OperandForm::id ? module_.find(user.id_operand(operand.first)) : nullptr;
+      const Instruction* used =
+          operand.kind->form == OperandForm::id ? module_.find(user.id_operand(operand.first)) : nullptr;
       if (used == nullptr || (used->opcode() != spv::Op::OpFunction && !must_list(*used))) continue;
       if (seen.insert(used->result()).second) references.push_back(used->result());
     }

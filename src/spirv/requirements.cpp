@@ -22,8 +22,8 @@ uint8_t narrow_kind(Op opcode, uint32_t width) {
 
 // The storage capabilities allow these on narrow numbers.
 bool only_moves_numbers(Op opcode) {
-  return opcode == Op::OpLoad || opcode == Op::OpCopyObject || opcode == Op::OpCopyLogical || opcode == Op::OpFConvert ||
-         opcode == Op::OpSConvert || opcode == Op::OpUConvert;
+  return opcode == Op::OpLoad || opcode == Op::OpCopyObject || opcode == Op::OpCopyLogical ||
+         opcode == Op::OpFConvert || opcode == Op::OpSConvert || opcode == Op::OpUConvert;
 }
 
 const GrammarEntry* capability_entry(Capability capability) {
@@ -117,7 +117,8 @@ void Requirements::meet_operand(const InstructionWords& instruction, const Opera
   const OperandKind& kind = *operand.kind;
   const uint32_t word = instruction.operands[operand.first];
   if (kind.form == OperandForm::mask) {
-    for (uint32_t rest = word; rest != 0; rest -= std::bit_floor(rest)) need_all_of(kind.enumerants.find(std::bit_floor(rest)));
+    for (uint32_t rest = word; rest != 0; rest -= std::bit_floor(rest))
+      need_all_of(kind.enumerants.find(std::bit_floor(rest)));
   } else if (kind.name == "IdScope") {
     const bool is_device = module_.scalar_constant_bits(Id{word}) == static_cast<uint64_t>(spv::Scope::Device);
     if (is_device && has(Capability::VulkanMemoryModel)) need(Capability::VulkanMemoryModelDeviceScope);
@@ -144,8 +145,10 @@ void Requirements::meet_types(const InstructionWords& instruction) {
     case Op::OpTypeFloat: {
       if (operands[0] == 64) need(opcode == Op::OpTypeInt ? Capability::Int64 : Capability::Float64);
       // Whoever declared narrow storage first may want no narrow arithmetic, which not every device has.
-      const bool is_stored = operands[0] == 8 ? has(Capability::StorageBuffer8BitAccess) || has(Capability::StoragePushConstant8)
-          : has(Capability::StorageBuffer16BitAccess) || has(Capability::StoragePushConstant16) || has(Capability::StorageInputOutput16);
+      const bool is_stored = operands[0] == 8
+                                 ? has(Capability::StorageBuffer8BitAccess) || has(Capability::StoragePushConstant8)
+                                 : has(Capability::StorageBuffer16BitAccess) ||
+                                       has(Capability::StoragePushConstant16) || has(Capability::StorageInputOutput16);
       if (!is_stored) meet_arithmetic(narrow_kind(opcode, operands[0]));
       return;
     }
@@ -154,7 +157,8 @@ void Requirements::meet_types(const InstructionWords& instruction) {
       if (spv::StorageClass{operands[0]} != spv::StorageClass::PhysicalStorageBuffer) return;
       return meet_storage(spv::StorageClass::StorageBuffer, Id{operands[1]});
     case Op::OpVariable:
-      if (const Instruction* type = module_.find(instruction.type); type != nullptr && type->opcode() == Op::OpTypePointer) {
+      if (const Instruction* type = module_.find(instruction.type);
+          type != nullptr && type->opcode() == Op::OpTypePointer) {
         meet_storage(spv::StorageClass{operands[0]}, type->id_operand(1));
       }
       return;
@@ -193,7 +197,8 @@ void Requirements::meet_atomic(const InstructionWords& instruction) {
   if (opcode == Op::OpAtomicFAddEXT) {
     by_width(Capability::AtomicFloat16AddEXT, Capability::AtomicFloat32AddEXT, Capability::AtomicFloat64AddEXT);
   } else if (opcode == Op::OpAtomicFMinEXT || opcode == Op::OpAtomicFMaxEXT) {
-    by_width(Capability::AtomicFloat16MinMaxEXT, Capability::AtomicFloat32MinMaxEXT, Capability::AtomicFloat64MinMaxEXT);
+    by_width(Capability::AtomicFloat16MinMaxEXT, Capability::AtomicFloat32MinMaxEXT,
+             Capability::AtomicFloat64MinMaxEXT);
   } else if (type->opcode() == Op::OpTypeInt && width_of(*type) == 64) {
     need(Capability::Int64Atomics);
   }
@@ -207,11 +212,15 @@ void Requirements::meet_storage(spv::StorageClass storage, Id pointee) {
     if ((narrow & ~narrow_int8) != 0) need(halves);
   };
   switch (storage) {
-    case spv::StorageClass::StorageBuffer: return by_width(Capability::StorageBuffer8BitAccess, Capability::StorageBuffer16BitAccess);
+    case spv::StorageClass::StorageBuffer:
+      return by_width(Capability::StorageBuffer8BitAccess, Capability::StorageBuffer16BitAccess);
     case spv::StorageClass::Uniform:
-      return by_width(Capability::UniformAndStorageBuffer8BitAccess, module_.decoration(pointee, spv::Decoration::BufferBlock)
-          ? Capability::StorageBuffer16BitAccess : Capability::UniformAndStorageBuffer16BitAccess);
-    case spv::StorageClass::PushConstant: return by_width(Capability::StoragePushConstant8, Capability::StoragePushConstant16);
+      return by_width(Capability::UniformAndStorageBuffer8BitAccess,
+                      module_.decoration(pointee, spv::Decoration::BufferBlock)
+                          ? Capability::StorageBuffer16BitAccess
+                          : Capability::UniformAndStorageBuffer16BitAccess);
+    case spv::StorageClass::PushConstant:
+      return by_width(Capability::StoragePushConstant8, Capability::StoragePushConstant16);
     case spv::StorageClass::Input:
     case spv::StorageClass::Output: return by_width(Capability::Int8, Capability::StorageInputOutput16);
     default: return meet_arithmetic(narrow);

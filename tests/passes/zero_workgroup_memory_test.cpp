@@ -18,12 +18,17 @@ TEST(ZeroWorkgroupMemory, CallsTheClearingFirstAndDropsTheInitializer) {
 }
 
 TEST(ZeroWorkgroupMemory, ClearsNumbersThatTheShaderCanOnlyStore) {
-  const spirv::Module module = after_pass(passes::zero_workgroup_memory, compile_glsl(R"(#version 450
+  std::string text = listing(compile_glsl(R"(#version 450
     #extension GL_EXT_shared_memory_block : require
     #extension GL_EXT_shader_16bit_storage : require
     #extension GL_EXT_shader_8bit_storage : require
     shared Narrow { f16vec2 halves[3]; int8_t small; uint whole; };
     void main() { whole = uint(vec2(halves[1]).x) + int(small); })"));
+  // Not every compiler sees that the shader can do without these.
+  for (const std::string_view line : {"OpCapability Float16\n", "OpCapability Int8\n"}) {
+    if (const size_t place = text.find(line); place != std::string::npos) text.erase(place, line.size());
+  }
+  const spirv::Module module = after_pass(passes::zero_workgroup_memory, must(read_assembly(text)));
   EXPECT_FALSE(module.has_capability(spv::Capability::Float16));
   EXPECT_FALSE(module.has_capability(spv::Capability::Int8));
 }
