@@ -71,7 +71,7 @@ void add_shader_of_job(CLI::App& command, ShaderFlags& flags) {
 void add_flags(CLI::App& command, CodeFlags& flags) {
   add_lanes(command, "--subgroup-size", flags.subgroup_size,
             fmt::format("Invocations in a subgroup (default: {})", flags.subgroup_size));
-  command.add_option("--target", flags.cpu.target, "x86-64-v2, x86-64-v3 or x86-64-v4 (default: this CPU)")
+  command.add_option("--target", flags.cpu.target, "x86-64-v2, x86-64-v3, x86-64-v4 or aarch64 (default: native)")
       ->type_name("CPU");
   add_lanes(command, "--width", flags.cpu.width, "Lanes of the vector code (default: by shader and CPU)");
 }

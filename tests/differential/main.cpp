@@ -1,4 +1,4 @@
-// differential FIRST_SEED COUNT: tries so many shaders, and writes each mismatch to seed-N.amber.
+// differential FIRST_SEED COUNT [--target CPU]: tries so many shaders, and writes each mismatch to seed-N.amber.
 // differential SEED: prints that shader.
 #include <cstdlib>
 
@@ -10,8 +10,9 @@
 
 int main(int count, char** arguments) {
   namespace differential = lanewise::differential;
-  if (count != 2 && count != 3) {
-    fmt::print(stderr, "usage: differential FIRST_SEED COUNT\n       differential SEED\n");
+  const std::string target = count == 5 && arguments[3] == std::string_view("--target") ? arguments[4] : "";
+  if (count != 2 && count != 3 && target.empty()) {
+    fmt::print(stderr, "usage: differential FIRST_SEED COUNT [--target CPU]\n       differential SEED\n");
     return 2;
   }
   const uint64_t first = std::strtoull(arguments[1], nullptr, 10);
@@ -20,12 +21,17 @@ int main(int count, char** arguments) {
     return 0;
   }
 
+  if (const auto device = lanewise::cpu::create_device({}, {.target = target}); !device) {
+    fmt::print(stderr, "{}\n", device.error().to_string());
+    return 2;
+  }
+
   uint64_t runs = 0;
   uint64_t failures = 0;
   for (uint64_t seed = first; seed < first + std::strtoull(arguments[2], nullptr, 10); ++seed) {
     // After a crash, this line names the seed.
     fmt::print(stderr, "\rseed {}, after {} runs ", seed, runs);
-    const auto findings = differential::try_seed(seed);
+    const auto findings = differential::try_seed(seed, {}, target);
     if (findings.ok()) runs += findings.value().runs;
     if (findings.ok() && findings.value().jobs.empty()) continue;
     ++failures;

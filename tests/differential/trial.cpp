@@ -103,14 +103,15 @@ Result<std::string> shrunk_job(uint64_t seed, const Program& program, const Sett
 
 }  // namespace
 
-Result<Findings> try_seed(uint64_t seed, const Tampering& tamper) {
+Result<Findings> try_seed(uint64_t seed, const Tampering& tamper, const std::string& target) {
   const Program program = generate(seed);
   const Shader shader = print(program);
   const spirv::Module module = LW_TRY(module_of(shader));
   Dice dice(~seed);
   Findings findings;
   for (; findings.runs < runs_per_seed && findings.jobs.empty(); ++findings.runs) {
-    const Setting setting = any_setting(dice);
+    Setting setting = any_setting(dice);
+    if (!target.empty()) setting.code.target = target;
     if (LW_TRY(judge(program, shader, module, setting, tamper)).agrees) continue;
     findings.jobs.push_back(LW_TRY(shrunk_job(seed, program, setting, tamper)));
   }

@@ -16,7 +16,8 @@ struct Findings {
   std::vector<std::string> jobs;
 };
 
-// One shader, at a few of the vector widths, subgroup sizes and instruction sets that this CPU can run.
-Result<Findings> try_seed(uint64_t seed, const Tampering& tamper = {});
+// One shader, at a few of the vector widths, subgroup sizes and instruction sets that this CPU can run,
+// or at the one `target` given.
+Result<Findings> try_seed(uint64_t seed, const Tampering& tamper = {}, const std::string& target = {});
 
 }  // namespace lanewise::differential

@@ -2,7 +2,7 @@ find_package(LLVM REQUIRED CONFIG HINTS /usr/lib/llvm-19)
 if(LLVM_VERSION_MAJOR LESS 19)
   message(FATAL_ERROR "Lanewise needs LLVM 19 or newer, and found ${LLVM_PACKAGE_VERSION} in ${LLVM_DIR}")
 endif()
-llvm_map_components_to_libnames(llvm_libraries OrcJIT Passes native)
+llvm_map_components_to_libnames(llvm_libraries OrcJIT Passes X86CodeGen AArch64CodeGen)
 
 lanewise_room(USES passes runtime LIBRARIES ${llvm_libraries})
 target_include_directories(lanewise_back_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

@@ -157,7 +157,10 @@ class CpuDevice : public Device {
 
 Result<std::unique_ptr<Device>> create_device(const DeviceOptions& options, const CodeOptions& code) {
   Target target = LW_TRY(target_for(code));
-  if (!target.runs_here) return unsupported({}, "this CPU cannot run code for {}", code.target);
+  if (!target.lacking.empty()) {
+    return unsupported({}, "this CPU cannot run code for {}: it lacks {}", code.target, fmt::join(target.lacking, ", "))
+        .note({}, "'lanewise compile' makes code for any target");
+  }
   return std::make_unique<CpuDevice>(options, std::move(target), code.width);
 }
 

@@ -22,14 +22,39 @@
 namespace lanewise::cpu {
 namespace {
 
+// Both at once, because LLVM's list of them may not change while another thread reads it.
+void register_back_ends() {
+  LLVMInitializeX86TargetInfo();
+  LLVMInitializeAArch64TargetInfo();
+}
+
+void start_x86() {
+  LLVMInitializeX86Target();
+  LLVMInitializeX86TargetMC();
+  LLVMInitializeX86AsmPrinter();
+}
+
+void start_aarch64() {
+  LLVMInitializeAArch64Target();
+  LLVMInitializeAArch64TargetMC();
+  LLVMInitializeAArch64AsmPrinter();
+}
+
 std::unique_ptr<llvm::TargetMachine> create_target_machine(const Target& target) {
+  const bool is_x86 = target.architecture == Architecture::x86_64;
+  static std::once_flag registered;
+  static std::array<std::once_flag, 2> started;
+  std::call_once(registered, register_back_ends);
+  std::call_once(started[is_x86], is_x86 ? start_x86 : start_aarch64);
+
+  const std::string triple = is_x86 ? "x86_64-unknown-linux-gnu" : "aarch64-unknown-linux-gnu";
   std::string cause;
-  const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget(target.triple, cause);
+  const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget(triple, cause);
   LW_ASSERT(back_end != nullptr);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return std::unique_ptr<llvm::TargetMachine>(back_end->createTargetMachine(
-      target.triple, target.cpu, target.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+      triple, target.cpu, target.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
 }
 
 // The lane IR has done the folding. What is left is to clear away the plainness of the code generator.
@@ -45,21 +70,12 @@ void add_cleanup(llvm::legacy::PassManager& passes, const llvm::TargetMachine& m
 
 }  // namespace
 
-void start_llvm() {
-  static std::once_flag started;
-  std::call_once(started, [] {
-    llvm::InitializeNativeTarget();
-    llvm::InitializeNativeTargetAsmPrinter();
-  });
-}
-
 Compiled compile(const lane::Kernel& kernel, const Target& target, Output output) {
-  start_llvm();
   const std::unique_ptr<llvm::TargetMachine> machine = create_target_machine(target);
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   llvm::Module module("kernel", context);
-  module.setTargetTriple(target.triple);
+  module.setTargetTriple(machine->getTargetTriple().str());
   module.setDataLayout(machine->createDataLayout());
 
   Compiled compiled = {.scratch_bytes = codegen::generate(kernel, target.machine, module, kernel_symbol)};

@@ -18,7 +18,4 @@ struct Compiled {
 // Any number of threads may compile at once.
 Compiled compile(const lane::Kernel& kernel, const Target& target, Output output);
 
-// Makes LLVM's back ends known to it.
-void start_llvm();
-
 }  // namespace lanewise::cpu

@@ -31,47 +31,61 @@ Machine x86_machine(const Features& features) {
           .has_root_estimate = has_avx2};
 }
 
-Target x86_target(std::string triple, std::string_view cpu, const Features& features, std::string feature_list) {
+Target x86_target(std::string_view cpu, const Features& features, const std::string& switches) {
   // Without it, LLVM turns a masked gather into a branch for each lane on many CPUs.
-  feature_list += "+fast-gather";
-  return {std::move(triple), std::string(cpu), std::move(feature_list), x86_machine(features)};
+  return {Architecture::x86_64, std::string(cpu), switches + "+fast-gather", x86_machine(features)};
 }
 
-}  // namespace
+Target aarch64_target(std::string_view cpu, const std::string& switches) {
+  // Outlined atomics are calls to the compiler's library.
+  return {Architecture::aarch64,
+          std::string(cpu),
+          switches + "+neon,-outline-atomics",
+          {.vector_registers = 32, .has_fma = true, .has_half = true}};
+}
 
-Result<Target> find_target(std::string_view name) {
-  const llvm::Triple triple(llvm::sys::getProcessTriple());
+bool host_is_aarch64() { return llvm::Triple(llvm::sys::getProcessTriple()).isAArch64(); }
+
+Result<Target> native_target() {
   Features own;
   std::set<std::string> switches;
   for (const auto& feature : llvm::sys::getHostCPUFeatures()) {
     if (feature.getValue()) own.insert(feature.getKey().str());
     switches.insert(fmt::format("{}{},", feature.getValue() ? '+' : '-', std::string_view(feature.getKey())));
   }
+  if (!host_is_aarch64() && !own.contains("sse4.2")) return unsupported({}, "the CPU device needs SSE4.2 or AArch64");
 
-  if (name.empty()) {
-    const std::string cpu = llvm::sys::getHostCPUName().str();
-    const std::string list = fmt::format("{}", fmt::join(switches, ""));
-    if (triple.isAArch64()) {
-      return Target{
-          triple.str(), cpu, list + "+neon", {.vector_registers = 32, .has_fma = true, .has_half = true}, true};
-    }
-    if (!own.contains("sse4.2")) return unsupported({}, "the CPU device needs SSE4.2 or AArch64");
-    Target target = x86_target(triple.str(), cpu, own, list);
-    target.runs_here = true;
-    return target;
-  }
+  const std::string_view cpu = llvm::sys::getHostCPUName();
+  const std::string list = fmt::format("{}", fmt::join(switches, ""));
+  return host_is_aarch64() ? aarch64_target(cpu, list) : x86_target(cpu, own, list);
+}
 
-  if (!llvm::is_contained(x86_levels, name)) {
-    return error({}, "there is no target '{}'; the targets are {}", name, fmt::join(x86_levels, ", "));
-  }
-  if (!triple.isX86()) return unsupported({}, "this build cannot make code for {}", name);
+Target x86_level(std::string_view name) {
   llvm::SmallVector<llvm::StringRef> names;
   llvm::X86::getFeaturesForCPU(name, names);
-  Features features;
-  for (const llvm::StringRef feature : names) features.insert(feature.str());
-  Target target = x86_target(triple.str(), name, features, "");
-  const Machine host = x86_machine(own);
-  target.runs_here = own.contains("sse4.2") && target.machine.vector_bits <= host.vector_bits;
+  const Features features(names.begin(), names.end());
+  Target target = x86_target(name, features, "");
+  if (host_is_aarch64()) {
+    target.lacking = {"x86-64"};
+    return target;
+  }
+  const llvm::StringMap<bool> own = llvm::sys::getHostCPUFeatures();
+  for (const std::string& feature : features) {
+    if (own.contains(feature) && !own.lookup(feature)) target.lacking.push_back(feature);
+  }
+  return target;
+}
+
+}  // namespace
+
+Result<Target> find_target(std::string_view name) {
+  if (name.empty() || name == "native") return native_target();
+  if (llvm::is_contained(x86_levels, name)) return x86_level(name);
+  if (name != "aarch64") {
+    return error({}, "there is no target '{}'; the targets are native, {}, aarch64", name, fmt::join(x86_levels, ", "));
+  }
+  Target target = aarch64_target("generic", "");
+  if (!host_is_aarch64()) target.lacking = {"AArch64"};
   return target;
 }
 

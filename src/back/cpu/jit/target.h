@@ -7,15 +7,17 @@
 
 namespace lanewise::cpu {
 
+enum class Architecture : uint8_t { x86_64, aarch64 };
+
 struct Target {
-  std::string triple;
+  Architecture architecture = Architecture::x86_64;
   std::string cpu;       // as LLVM names it
   std::string features;  // likewise
   Machine machine;
-  bool runs_here = false;
+  std::vector<std::string> lacking;  // what this computer would need to run the code
 };
 
-// An empty name means this computer's own.
+// An empty name, or "native", means this computer's own.
 Result<Target> find_target(std::string_view name);
 
 }  // namespace lanewise::cpu
