@@ -11,6 +11,7 @@
 #include <vulkan/vulkan.h>
 
 #include "device_features.h"
+#include "device_memory.h"
 #include "job.h"
 
 namespace vkbench {
@@ -24,15 +25,32 @@ class Device {
   }
 
   std::string name() const { return properties_.deviceName; }
-  const uint8_t* contents(const std::string& buffer) const { return buffers_.at(buffer).mapped; }
 
+  const uint8_t* contents(const std::string& name) {
+    if (images_.contains(name)) {
+      const VkCommandBuffer commands = begin_commands();
+      images_.at(name).copy_to(commands, buffers_.at(name).handle);
+      submit(end_commands(commands));
+    }
+    return buffers_.at(name).mapped;
+  }
+
+  // An image has a buffer too, through which the host reaches it.
   void create_buffers() {
-    for (const auto& [name, buffer] : job_.buffers) buffers_[name] = create_buffer(buffer.initial.size());
+    for (const auto& [name, buffer] : job_.buffers) {
+      buffers_[name] = create_buffer(buffer.initial.size());
+      if (buffer.image) images_.try_emplace(name, physical_, device_, *buffer.image);
+    }
   }
 
   void fill_buffers() {
     for (const auto& [name, buffer] : job_.buffers)
       std::copy(buffer.initial.begin(), buffer.initial.end(), buffers_.at(name).mapped);
+    for (const auto& [name, image] : images_) {
+      const VkCommandBuffer commands = begin_commands();
+      image.copy_from(commands, buffers_.at(name).handle);
+      submit(end_commands(commands));
+    }
   }
 
   // Builds the pipelines that the job runs, and a command buffer for each RUN.
@@ -46,14 +64,7 @@ class Device {
     }
   }
 
-  void execute(const Run& run) {
-    auto submit = make<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
-    submit.commandBufferCount = 1;
-    submit.pCommandBuffers = &recorded_.at(&run);
-    VK(vkQueueSubmit, queue_, 1, &submit, fence_);
-    VK(vkWaitForFences, device_, 1, &fence_, VK_TRUE, UINT64_MAX);
-    VK(vkResetFences, device_, 1, &fence_);
-  }
+  void execute(const Run& run) { submit(recorded_.at(&run)); }
 
  private:
   struct MappedBuffer {
@@ -130,34 +141,17 @@ class Device {
     VK(vkCreateFence, device_, &fence, nullptr, &fence_);
   }
 
-  VkDeviceMemory allocate(const VkMemoryRequirements& needs) {
-    constexpr VkMemoryPropertyFlags mappable =
-        VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT;
-    VkPhysicalDeviceMemoryProperties offered;
-    vkGetPhysicalDeviceMemoryProperties(physical_, &offered);
-    auto info = make<VkMemoryAllocateInfo>(VK_STRUCTURE_TYPE_MEMORY_ALLOCATE_INFO);
-    info.allocationSize = needs.size;
-    for (const VkMemoryPropertyFlags wanted : {mappable | VK_MEMORY_PROPERTY_DEVICE_LOCAL_BIT, mappable}) {
-      for (uint32_t type = 0; type < offered.memoryTypeCount; ++type) {
-        if (!(needs.memoryTypeBits >> type & 1) || (offered.memoryTypes[type].propertyFlags & wanted) != wanted)
-          continue;
-        info.memoryTypeIndex = type;
-        VkDeviceMemory memory;
-        if (vkAllocateMemory(device_, &info, nullptr, &memory) == VK_SUCCESS) return memory;
-      }
-    }
-    fail("no host-visible memory has room for " + std::to_string(needs.size) + " bytes");
-  }
-
   MappedBuffer create_buffer(size_t size) {
     auto info = make<VkBufferCreateInfo>(VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO);
     info.size = size;
-    info.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT;
+    info.usage = VK_BUFFER_USAGE_STORAGE_BUFFER_BIT | VK_BUFFER_USAGE_UNIFORM_BUFFER_BIT |
+                 VK_BUFFER_USAGE_TRANSFER_SRC_BIT | VK_BUFFER_USAGE_TRANSFER_DST_BIT;
     VkBuffer buffer;
     VK(vkCreateBuffer, device_, &info, nullptr, &buffer);
     VkMemoryRequirements needs;
     vkGetBufferMemoryRequirements(device_, buffer, &needs);
-    const VkDeviceMemory memory = allocate(needs);
+    const VkDeviceMemory memory =
+        allocate(physical_, device_, needs, VK_MEMORY_PROPERTY_HOST_VISIBLE_BIT | VK_MEMORY_PROPERTY_HOST_COHERENT_BIT);
     VK(vkBindBufferMemory, device_, buffer, memory, 0);
     void* mapped;
     VK(vkMapMemory, device_, memory, 0, VK_WHOLE_SIZE, 0, &mapped);
@@ -200,12 +194,16 @@ class Device {
 
     for (const Binding& each : pipeline.bindings) {
       const VkDescriptorBufferInfo buffer{buffers_.at(each.buffer).handle, 0, VK_WHOLE_SIZE};
+      VkDescriptorImageInfo image{VK_NULL_HANDLE, VK_NULL_HANDLE, VK_IMAGE_LAYOUT_GENERAL};
+      if (images_.contains(each.buffer)) image.imageView = images_.at(each.buffer).view();
+      if (!each.sampler.empty()) VK(vkCreateSampler, device_, &job_.samplers.at(each.sampler), nullptr, &image.sampler);
       auto write = make<VkWriteDescriptorSet>(VK_STRUCTURE_TYPE_WRITE_DESCRIPTOR_SET);
       write.dstSet = sets[each.set];
       write.dstBinding = each.binding;
       write.descriptorCount = 1;
       write.descriptorType = each.type;
       write.pBufferInfo = &buffer;
+      write.pImageInfo = &image;  // the type says which of the two is read
       vkUpdateDescriptorSets(device_, 1, &write, 0, nullptr);
     }
     return sets;
@@ -251,14 +249,7 @@ class Device {
   }
 
   VkCommandBuffer record(const Run& run, const BuiltPipeline& pipeline) {
-    auto info = make<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
-    info.commandPool = command_pool_;
-    info.commandBufferCount = 1;
-    VkCommandBuffer commands;
-    VK(vkAllocateCommandBuffers, device_, &info, &commands);
-    const auto begin = make<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
-    VK(vkBeginCommandBuffer, commands, &begin);
-
+    const VkCommandBuffer commands = begin_commands();
     vkCmdBindPipeline(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.handle);
     if (!pipeline.sets.empty())
       vkCmdBindDescriptorSets(commands, VK_PIPELINE_BIND_POINT_COMPUTE, pipeline.layout, 0, pipeline.sets.size(),
@@ -267,16 +258,38 @@ class Device {
       vkCmdPushConstants(commands, pipeline.layout, VK_SHADER_STAGE_COMPUTE_BIT, 0, push.size(), push.data());
     vkCmdDispatch(commands, run.x, run.y, run.z);
 
-    // Later RUNs, and the host, see what this one wrote.
+    return end_commands(commands);
+  }
+
+  VkCommandBuffer begin_commands() {
+    auto info = make<VkCommandBufferAllocateInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_ALLOCATE_INFO);
+    info.commandPool = command_pool_;
+    info.commandBufferCount = 1;
+    VkCommandBuffer commands;
+    VK(vkAllocateCommandBuffers, device_, &info, &commands);
+    const auto begin = make<VkCommandBufferBeginInfo>(VK_STRUCTURE_TYPE_COMMAND_BUFFER_BEGIN_INFO);
+    VK(vkBeginCommandBuffer, commands, &begin);
+    return commands;
+  }
+
+  // Later commands, and the host, see what these wrote.
+  static VkCommandBuffer end_commands(VkCommandBuffer commands) {
     auto barrier = make<VkMemoryBarrier>(VK_STRUCTURE_TYPE_MEMORY_BARRIER);
-    barrier.srcAccessMask = VK_ACCESS_SHADER_WRITE_BIT;
-    barrier.dstAccessMask =
-        VK_ACCESS_SHADER_READ_BIT | VK_ACCESS_SHADER_WRITE_BIT | VK_ACCESS_UNIFORM_READ_BIT | VK_ACCESS_HOST_READ_BIT;
-    vkCmdPipelineBarrier(commands, VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT,
-                         VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr,
-                         0, nullptr);
+    barrier.srcAccessMask = VK_ACCESS_MEMORY_WRITE_BIT;
+    barrier.dstAccessMask = VK_ACCESS_MEMORY_READ_BIT | VK_ACCESS_MEMORY_WRITE_BIT | VK_ACCESS_HOST_READ_BIT;
+    constexpr VkPipelineStageFlags stages = VK_PIPELINE_STAGE_COMPUTE_SHADER_BIT | VK_PIPELINE_STAGE_TRANSFER_BIT;
+    vkCmdPipelineBarrier(commands, stages, stages | VK_PIPELINE_STAGE_HOST_BIT, 0, 1, &barrier, 0, nullptr, 0, nullptr);
     VK(vkEndCommandBuffer, commands);
     return commands;
+  }
+
+  void submit(VkCommandBuffer commands) {
+    auto info = make<VkSubmitInfo>(VK_STRUCTURE_TYPE_SUBMIT_INFO);
+    info.commandBufferCount = 1;
+    info.pCommandBuffers = &commands;
+    VK(vkQueueSubmit, queue_, 1, &info, fence_);
+    VK(vkWaitForFences, device_, 1, &fence_, VK_TRUE, UINT64_MAX);
+    VK(vkResetFences, device_, 1, &fence_);
   }
 
   const Job& job_;
@@ -287,6 +300,7 @@ class Device {
   VkCommandPool command_pool_{};
   VkFence fence_{};
   std::map<std::string, MappedBuffer> buffers_;
+  std::map<std::string, Image> images_;
   std::map<const Run*, VkCommandBuffer> recorded_;
 };
 

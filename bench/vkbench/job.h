@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <map>
+#include <optional>
 #include <string>
 #include <variant>
 #include <vector>
@@ -22,12 +23,16 @@ struct Shader {
 struct Buffer {
   DataType type;
   Bytes initial;
+  std::optional<VkExtent3D> image;  // if it is the contents of a 2D image of `image_format`
 };
+
+constexpr VkFormat image_format = VK_FORMAT_R8G8B8A8_UNORM;
 
 struct Binding {
   std::string buffer;
   VkDescriptorType type;
   uint32_t set, binding;
+  std::string sampler;
 };
 
 struct Pipeline {
@@ -63,6 +68,7 @@ struct Job {
   std::vector<std::string> features, device_extensions, instance_extensions;
   std::map<std::string, Shader> shaders;
   std::map<std::string, Buffer> buffers;
+  std::map<std::string, VkSamplerCreateInfo> samplers;
   std::map<std::string, Pipeline> pipelines;
   std::vector<Command> commands;
 };

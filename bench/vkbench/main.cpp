@@ -18,13 +18,10 @@
 // 1 some job is not; 2 bad usage.
 
 #include <algorithm>
-#include <cmath>
-#include <cstdint>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <optional>
-#include <sstream>
 #include <string>
 #include <vector>
 
@@ -32,41 +29,11 @@
 
 #include "device.h"
 #include "report.h"
+#include "verify.h"
 
 namespace vkbench {
 
 namespace {
-
-// Each returns what is wrong, if anything is.
-std::optional<std::string> verify(const ExpectValues& expect, const Job& job, const Device& device) {
-  const DataType type = job.buffers.at(expect.buffer).type;
-  for (size_t i = 0; i < expect.values.size(); ++i) {
-    uint8_t rounded[8];
-    encode(type.scalar, expect.values[i], rounded);
-    const size_t offset = expect.offset + type.offset_of_value(i);
-    const Number wanted = decode(type.scalar, rounded),
-                 actual = decode(type.scalar, device.contents(expect.buffer) + offset);
-    const Number allowed = expect.percent ? std::fabs(wanted) * expect.tolerance / 100 : expect.tolerance;
-    if (actual == wanted || (std::isnan(actual) && std::isnan(wanted))) continue;
-    if (std::isfinite(wanted) && std::fabs(actual - wanted) <= allowed) continue;
-    std::ostringstream message;
-    message.precision(type.scalar.kind == Scalar::Float ? 9 : 20);
-    message << "line " << expect.line << ": " << expect.buffer << " has " << actual << " at byte " << offset
-            << ", expected " << wanted;
-    return message.str();
-  }
-  return std::nullopt;
-}
-
-std::optional<std::string> verify(const ExpectSameBuffer& expect, const Job& job, const Device& device) {
-  const size_t size = job.buffers.at(expect.first).initial.size();
-  const std::string subject = "line " + std::to_string(expect.line) + ": " + expect.first + " and " + expect.second;
-  if (size != job.buffers.at(expect.second).initial.size()) return subject + " differ in size";
-  const uint8_t* first = device.contents(expect.first);
-  const size_t same = std::mismatch(first, first + size, device.contents(expect.second)).first - first;
-  if (same < size) return subject + " differ at byte " + std::to_string(same);
-  return std::nullopt;
-}
 
 struct Options {
   int runs = 10;
@@ -91,15 +58,16 @@ void measure(const fs::path& file, const Options& options, Report& report) {
 
   std::vector<const Run*> runs;
   auto time_run = [&](const Run* run) { return milliseconds([&] { device->execute(*run); }); };
+  const Contents contents = [&](const std::string& buffer) { return device->contents(buffer); };
   bool ok = true;
   for (const Command& command : job.commands) {
     std::optional<std::string> problem;
     if (const auto* run = std::get_if<Run>(&command))
       startup += time_run(runs.emplace_back(run));
     else if (const auto* values = std::get_if<ExpectValues>(&command))
-      problem = verify(*values, job, *device);
+      problem = verify(*values, job, contents);
     else
-      problem = verify(std::get<ExpectSameBuffer>(command), job, *device);
+      problem = verify(std::get<ExpectSameBuffer>(command), job, contents);
     if (problem && ok) complain(file, *problem);
     ok = ok && !problem;
   }

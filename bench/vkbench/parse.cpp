@@ -1,5 +1,6 @@
 // Reads a job.
 
+#include <algorithm>
 #include <cmath>
 #include <cstdint>
 #include <cstdlib>
@@ -115,6 +116,10 @@ class Parser {
       shader();
     else if (accept("BUFFER"))
       buffer();
+    else if (accept("IMAGE"))
+      image();
+    else if (accept("SAMPLER"))
+      sampler();
     else if (accept("PIPELINE"))
       pipeline();
     else if (accept("RUN"))
@@ -149,27 +154,63 @@ class Parser {
     return {look_up(scalar_types, name.substr(5, name.size() - 6), "data type"), size_t(name[3] - '0')};
   }
 
+  template <class ValueAt>
+  static void fill(Buffer& buffer, size_t values, ValueAt value_at) {
+    const DataType type = buffer.type;
+    if (values == 0 || values % type.components) fail("a buffer needs a whole number of elements, at least one");
+    buffer.initial.resize(values / type.components * type.stride());
+    for (size_t i = 0; i < values; ++i) encode(type.scalar, value_at(i), &buffer.initial[type.offset_of_value(i)]);
+  }
+
+  // Encodes one element and copies it, as buffers are large and `Number` is slow.
+  static void fill_evenly(Buffer& buffer, size_t values, Number value) {
+    fill(buffer, std::min(values, buffer.type.components), [=](size_t) { return value; });
+    Bytes& bytes = buffer.initial;
+    bytes.resize(values / buffer.type.components * buffer.type.stride());
+    for (size_t done = buffer.type.stride(); done < bytes.size(); done *= 2)
+      std::copy_n(bytes.data(), std::min(done, bytes.size() - done), &bytes[done]);
+  }
+
   void buffer() {
     Buffer& buffer = define(job_.buffers);
     require("DATA_TYPE");
-    const DataType type = buffer.type = data_type();
-    auto fill = [&](size_t values, auto value_at) {
-      if (values == 0 || values % type.components) fail("a buffer needs a whole number of elements, at least one");
-      buffer.initial.resize(values / type.components * type.stride());
-      for (size_t i = 0; i < values; ++i) encode(type.scalar, value_at(i), &buffer.initial[type.offset_of_value(i)]);
-    };
+    buffer.type = data_type();
     if (accept("DATA")) {
       std::vector<Number> values;
       while (!end_of_block()) values.push_back(number());
-      return fill(values.size(), [&](size_t i) { return values[i]; });
+      return fill(buffer, values.size(), [&](size_t i) { return values[i]; });
     }
     require("SIZE");
-    const size_t values = count() * type.components;
-    if (accept("FILL")) return fill(values, [value = number()](size_t) { return value; });
+    const size_t values = count() * buffer.type.components;
+    if (accept("FILL")) return fill_evenly(buffer, values, number());
     require("SERIES_FROM");
     const Number from = number();
     require("INC_BY");
-    fill(values, [from, step = number()](size_t i) { return from + step * i; });
+    fill(buffer, values, [from, step = number()](size_t i) { return from + step * i; });
+  }
+
+  void image() {
+    Buffer& buffer = define(job_.buffers);
+    for (const char* keyword : {"FORMAT", "R8G8B8A8_UNORM", "DIM_2D", "WIDTH"}) require(keyword);
+    const uint32_t width = count();
+    require("HEIGHT");
+    buffer.image = {width, count(), 1};
+    buffer.type = {scalar_types.at("uint8"), 4};
+    require("FILL");
+    fill_evenly(buffer, size_t{4} * width * buffer.image->height, number());
+  }
+
+  void sampler() {
+    static const std::map<std::string, VkFilter> filters = {{"nearest", VK_FILTER_NEAREST},
+                                                            {"linear", VK_FILTER_LINEAR}};
+    static const std::map<std::string, VkSamplerAddressMode> modes = {
+        {"repeat", VK_SAMPLER_ADDRESS_MODE_REPEAT}, {"clamp_to_edge", VK_SAMPLER_ADDRESS_MODE_CLAMP_TO_EDGE}};
+    VkSamplerCreateInfo& sampler = define(job_.samplers);
+    sampler.sType = VK_STRUCTURE_TYPE_SAMPLER_CREATE_INFO;
+    if (accept("MAG_FILTER")) sampler.magFilter = look_up(filters, word(), "filter");
+    if (accept("MIN_FILTER")) sampler.minFilter = look_up(filters, word(), "filter");
+    if (accept("ADDRESS_MODE_U")) sampler.addressModeU = look_up(modes, word(), "address mode");
+    if (accept("ADDRESS_MODE_V")) sampler.addressModeV = look_up(modes, word(), "address mode");
   }
 
   void pipeline() {
@@ -197,8 +238,11 @@ class Parser {
   }
 
   void bind(Pipeline& pipeline) {
-    static const std::map<std::string, VkDescriptorType> types = {{"storage", VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
-                                                                  {"uniform", VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER}};
+    static const std::map<std::string, VkDescriptorType> types = {
+        {"storage", VK_DESCRIPTOR_TYPE_STORAGE_BUFFER},
+        {"uniform", VK_DESCRIPTOR_TYPE_UNIFORM_BUFFER},
+        {"storage_image", VK_DESCRIPTOR_TYPE_STORAGE_IMAGE},
+        {"combined_image_sampler", VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER}};
     require("BUFFER");
     const std::string buffer = name_in(job_.buffers, "buffer");
     require("AS");
@@ -208,10 +252,15 @@ class Parser {
       return;
     }
     const VkDescriptorType type = look_up(types, word(), "kind of binding");
+    const bool sampled = type == VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+    if (job_.buffers.at(buffer).image.has_value() != (sampled || type == VK_DESCRIPTOR_TYPE_STORAGE_IMAGE))
+      fail("'" + buffer + "' cannot be bound in that way");
+    if (sampled) require("SAMPLER");
+    const std::string sampler = sampled ? name_in(job_.samplers, "sampler") : "";
     require("DESCRIPTOR_SET");
     const uint32_t set = count();
     require("BINDING");
-    pipeline.bindings.push_back({buffer, type, set, count()});
+    pipeline.bindings.push_back({buffer, type, set, count(), sampler});
   }
 
   void expectation() {
