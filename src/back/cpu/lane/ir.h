@@ -190,6 +190,7 @@ struct Placement {
 struct Resources {
   std::array<uint32_t, 3> workgroup_size = {1, 1, 1};
   uint32_t subgroup_size = 0;  // 0 if the shader cannot tell
+  bool may_join_groups = true;
   Placement placement;
   std::vector<Region> regions = {{.space = Space::buffer}, {.space = Space::uniform}};
   uint32_t shared_bytes = 0;

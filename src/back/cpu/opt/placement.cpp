@@ -23,6 +23,7 @@ struct Layout {
 
 // Whether workgroups can share a batch: nothing in them is per workgroup, and none can wait for another.
 bool can_join(const Kernel& kernel) {
+  if (!kernel.may_join_groups) return false;
   const auto is_per_workgroup = [&](const Node* node) {
     return node->op == Op::barrier || (node->is_access() && kernel.space_of(*node) == Space::shared);
   };
