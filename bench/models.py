@@ -34,7 +34,7 @@ def whole(buffer: str, bytes_per_value: int, tolerance: float, values: Array) ->
 
 def hashed(stream: int, indices: Array) -> Array:
     """The `bits` function of the jobs' fill shaders."""
-    x = indices.astype(np.uint32) + np.uint32(stream * 0x10000000 + 1)
+    x: Array = indices.astype(np.uint32) + np.uint32(stream * 0x10000000 + 1)
     x = (x ^ (x >> 16)) * np.uint32(0x9E3779B1)
     x = (x ^ (x >> 15)) * np.uint32(0x6C8E9CF5)
     return np.asarray(x ^ (x >> 16), np.int64)

@@ -4,6 +4,8 @@
 #include <bit>
 #include <mutex>
 
+#include <fmt/ranges.h>
+
 #include <lanewise/passes.h>
 
 #include "back/cpu/host.h"
