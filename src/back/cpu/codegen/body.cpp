@@ -53,6 +53,11 @@ void BodyEmitter::emit_tile() {
   emit_body(frame_.kernel.body);
 }
 
+llvm::Value* BodyEmitter::emit_test() {
+  emit_body(frame_.kernel.body);
+  return values_.first(frame_.kernel.body.back()->operands[0]);
+}
+
 void BodyEmitter::emit_body(const Nodes& body) {
   for (llvm::ArrayRef<Node*> rest = body; !rest.empty() && frame_.is_open();) {
     const Node& node = *rest.front();
@@ -70,7 +75,8 @@ void BodyEmitter::emit_body(const Nodes& body) {
 
 void BodyEmitter::emit_node(const Node& node) {
   switch (node.op) {
-    case Op::lane: return;
+    case Op::lane:
+    case Op::verdict: return;
     case Op::batch: return values_.define(&node, {frame_.batch});
     case Op::tile: return values_.define(&node, {frame_.tile[node.immediate]});
     case Op::active:
@@ -94,8 +100,9 @@ void BodyEmitter::emit_node(const Node& node) {
 }
 
 void BodyEmitter::emit_batches(const Node& node) {
-  frame_.repeat(frame_.ir.getInt32(frame_.kernel.placement.batch_count), [&](llvm::Value* batch) {
-    frame_.batch = batch;
+  const auto run = lane::BatchRun::of(node);
+  frame_.repeat(frame_.ir.getInt32(run.end - run.first), [&](llvm::Value* index) {
+    frame_.batch = run.first == 0 ? index : frame_.ir.CreateAdd(index, frame_.ir.getInt32(run.first));
     if (!regions_.has_phases()) regions_.clear_private_memory();
     emit_body(node.bodies[0]);
   });

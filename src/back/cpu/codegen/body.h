@@ -14,6 +14,8 @@ class BodyEmitter {
 
   void emit_prologue() { emit_body(frame_.kernel.prologue); }
   void emit_tile();
+  // For the test of an Interior.
+  llvm::Value* emit_test();
 
  private:
   struct Target {

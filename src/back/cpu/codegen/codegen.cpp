@@ -1,4 +1,4 @@
-// The function around a kernel: its signature, and the loop over tiles.
+// The functions around a kernel: their signature, the loop over tiles, and the choice of a version for each tile.
 #include "back/cpu/codegen/codegen.h"
 
 #include <llvm/IR/Module.h>
@@ -23,55 +23,163 @@ llvm::Function* declare_kernel(llvm::Module& module, std::string_view name) {
   return function;
 }
 
-// Divides once, and then counts with carries.
-void for_each_tile(Frame& frame, llvm::Value* first, llvm::Value* end, llvm::function_ref<void()> body) {
+// A tile's coordinates. It divides once, and then counts with carries.
+class TileCursor {
+ public:
+  TileCursor(Frame& frame, llvm::Value* number) : frame_(frame), ir_(frame.ir) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      counts_[axis] = frame.argument(ir_.getInt32Ty(), offsetof(Arguments, tiles) + axis * sizeof(uint32_t));
+      positions_[axis] = frame.variable(ir_.getInt32Ty());
+      llvm::Value* count = ir_.CreateZExt(counts_[axis], ir_.getInt64Ty());
+      llvm::Value* position = axis < 2 ? ir_.CreateURem(number, count) : number;
+      ir_.CreateStore(ir_.CreateTrunc(position, ir_.getInt32Ty()), positions_[axis]);
+      number = ir_.CreateUDiv(number, count);
+    }
+  }
+
+  void enter() {
+    for (size_t axis = 0; axis < 3; ++axis) frame_.tile[axis] = ir_.CreateLoad(ir_.getInt32Ty(), positions_[axis]);
+  }
+
+  llvm::Value* left_in_row() { return ir_.CreateSub(counts_[0], frame_.tile[0]); }
+
+  // By no more than is left in the row.
+  void advance(llvm::Value* step) {
+    for (size_t axis = 0; axis < 3; ++axis) {
+      llvm::Value* next = ir_.CreateAdd(frame_.tile[axis], step);
+      llvm::Value* carry = ir_.CreateICmpEQ(next, counts_[axis]);
+      ir_.CreateStore(ir_.CreateSelect(carry, ir_.getInt32(0), next), positions_[axis]);
+      step = ir_.CreateZExt(carry, ir_.getInt32Ty());
+    }
+  }
+
+ private:
+  Frame& frame_;
+  llvm::IRBuilder<>& ir_;
+  std::array<llvm::Value*, 3> counts_ = {};
+  std::array<llvm::Value*, 3> positions_ = {};
+};
+
+// Calls `step` with the number of a tile and how many are left, until it has taken them all. It returns how many of
+// the row it takes, as an i32.
+void for_all_tiles(Frame& frame, llvm::Function& function,
+                   llvm::function_ref<llvm::Value*(TileCursor&, llvm::Value* number, llvm::Value* left)> step) {
   llvm::IRBuilder<>& ir = frame.ir;
-  std::array<llvm::Value*, 3> counts = {};
-  std::array<llvm::Value*, 3> positions = {};
-  llvm::Value* left = frame.variable(ir.getInt64Ty());
+  llvm::Value* first = function.getArg(2);
+  llvm::Value* end = function.getArg(3);
+  llvm::Value* next = frame.variable(ir.getInt64Ty());
   llvm::BasicBlock* start = frame.new_block();
   llvm::BasicBlock* head = frame.new_block();
   llvm::BasicBlock* done = frame.new_block();
   ir.CreateCondBr(ir.CreateICmpULT(first, end), start, done);
 
   ir.SetInsertPoint(start);
-  ir.CreateStore(ir.CreateSub(end, first), left);
-  for (size_t axis = 0; axis < 3; ++axis) {
-    counts[axis] = frame.argument(ir.getInt32Ty(), offsetof(Arguments, tiles) + axis * sizeof(uint32_t));
-    positions[axis] = frame.variable(ir.getInt32Ty());
-    llvm::Value* count = ir.CreateZExt(counts[axis], ir.getInt64Ty());
-    ir.CreateStore(ir.CreateTrunc(axis < 2 ? ir.CreateURem(first, count) : first, ir.getInt32Ty()), positions[axis]);
-    first = ir.CreateUDiv(first, count);
-  }
+  ir.CreateStore(first, next);
+  TileCursor cursor(frame, first);
   ir.CreateBr(head);
 
   ir.SetInsertPoint(head);
-  for (size_t axis = 0; axis < 3; ++axis) frame.tile[axis] = ir.CreateLoad(ir.getInt32Ty(), positions[axis]);
-  body();
+  cursor.enter();
+  llvm::Value* number = ir.CreateLoad(ir.getInt64Ty(), next);
+  llvm::Value* taken = step(cursor, number, ir.CreateSub(end, number));
   if (frame.is_open()) {
-    llvm::Value* carry = ir.getTrue();
-    for (size_t axis = 0; axis < 3; ++axis) {
-      llvm::Value* next = ir.CreateAdd(frame.tile[axis], ir.CreateZExt(carry, ir.getInt32Ty()));
-      carry = ir.CreateICmpEQ(next, counts[axis]);
-      ir.CreateStore(ir.CreateSelect(carry, ir.getInt32(0), next), positions[axis]);
-    }
-    llvm::Value* fewer = ir.CreateSub(ir.CreateLoad(ir.getInt64Ty(), left), ir.getInt64(1));
-    ir.CreateStore(fewer, left);
-    ir.CreateCondBr(ir.CreateIsNotNull(fewer), head, done);
+    cursor.advance(taken);
+    number = ir.CreateAdd(number, ir.CreateZExt(taken, ir.getInt64Ty()));
+    ir.CreateStore(number, next);
+    ir.CreateCondBr(ir.CreateICmpNE(number, end), head, done);
   }
   ir.SetInsertPoint(done);
+}
+
+uint64_t define_version(const lane::Kernel& kernel, const Machine& machine, llvm::Function& function) {
+  Frame frame(kernel, machine, function);
+  BodyEmitter emitter(frame);
+  emitter.emit_prologue();
+  for_all_tiles(frame, function, [&](TileCursor&, llvm::Value*, llvm::Value*) {
+    emitter.emit_tile();
+    return frame.ir.getInt32(1);
+  });
+  frame.ir.CreateRetVoid();
+  return frame.scratch_bytes();
+}
+
+// Cuts the range into stretches for one version or the other. It tests runs of tiles, which grow while they pass and
+// shrink when they fail, so a row takes a few tests however long it is.
+void define_chooser(const lane::Kernel& test, const Machine& machine, llvm::Function& function,
+                    llvm::Function& interior, llvm::Function& general) {
+  constexpr uint64_t growth = 8;
+  Frame frame(test, machine, function);
+  llvm::IRBuilder<>& ir = frame.ir;
+  BodyEmitter emitter(frame);
+  emitter.emit_prologue();
+
+  const auto variable = [&](llvm::Value* initial) {
+    llvm::Value* place = frame.variable(initial->getType());
+    ir.CreateStore(initial, place);
+    return place;
+  };
+  const auto least = [&](llvm::Value* a, llvm::Value* b) {
+    return ir.CreateBinaryIntrinsic(llvm::Intrinsic::umin, a, b);
+  };
+  llvm::Value* longest_run = ir.getInt64(UINT32_MAX);
+  llvm::Value* reach = variable(longest_run);
+  llvm::Value* stretch_start = variable(function.getArg(2));
+  llvm::Value* stretch_is_interior = variable(ir.getTrue());
+  const auto end_stretch = [&](llvm::Value* end) {
+    const auto call = [&](llvm::Function& version) {
+      llvm::Value* start = ir.CreateLoad(ir.getInt64Ty(), stretch_start);
+      ir.CreateCall(&version, {function.getArg(0), function.getArg(1), start, end});
+      return Slices();
+    };
+    frame.either(
+        ir.CreateLoad(ir.getInt1Ty(), stretch_is_interior), Odds::even, [&] { return call(interior); },
+        [&] { return call(general); });
+    ir.CreateStore(end, stretch_start);
+  };
+
+  for_all_tiles(frame, function, [&](TileCursor& cursor, llvm::Value* number, llvm::Value* left) {
+    llvm::Value* rest = least(left, ir.CreateZExt(cursor.left_in_row(), ir.getInt64Ty()));
+    llvm::Value* wanted = ir.CreateLoad(ir.getInt64Ty(), reach);
+    llvm::Value* length = least(rest, wanted);
+    llvm::Value* all_but_one = ir.CreateSub(length, ir.getInt64(1));
+    frame.tile[lane::last_tile_in_run] = ir.CreateAdd(frame.tile[0], ir.CreateTrunc(all_but_one, ir.getInt32Ty()));
+    llvm::Value* passes = emitter.emit_test();
+
+    // Most often it is just the last tile of the row that fails.
+    llvm::Value* shorter = ir.CreateSelect(ir.CreateICmpEQ(length, rest), all_but_one, ir.CreateLShr(length, 1));
+    llvm::Value* is_single = ir.CreateIsNull(all_but_one);
+    llvm::Value* longer = least(ir.CreateMul(wanted, ir.getInt64(growth)), longest_run);
+    ir.CreateStore(ir.CreateSelect(passes, longer, ir.CreateSelect(is_single, length, shorter)), reach);
+
+    llvm::Value* is_decided = ir.CreateOr(passes, is_single);
+    llvm::Value* differs = ir.CreateXor(passes, ir.CreateLoad(ir.getInt1Ty(), stretch_is_interior));
+    const auto begin_stretch = [&] {
+      end_stretch(number);
+      ir.CreateStore(passes, stretch_is_interior);
+      return Slices();
+    };
+    frame.either(ir.CreateAnd(is_decided, differs), Odds::even, begin_stretch, [] { return Slices(); });
+    return ir.CreateSelect(is_decided, ir.CreateTrunc(length, ir.getInt32Ty()), ir.getInt32(0));
+  });
+  end_stretch(function.getArg(3));
+  ir.CreateRetVoid();
 }
 
 }  // namespace
 
 uint64_t generate(const lane::Kernel& kernel, const Machine& machine, llvm::Module& module, std::string_view name) {
   llvm::Function* function = declare_kernel(module, name);
-  Frame frame(kernel, machine, *function);
-  BodyEmitter emitter(frame);
-  emitter.emit_prologue();
-  for_each_tile(frame, function->getArg(2), function->getArg(3), [&] { emitter.emit_tile(); });
-  frame.ir.CreateRetVoid();
-  return frame.scratch_bytes();
+  if (kernel.interior == nullptr) return define_version(kernel, machine, *function);
+
+  const auto declare_version = [&](std::string_view which) {
+    llvm::Function* version = declare_kernel(module, std::string(name).append(which));
+    version->setLinkage(llvm::Function::InternalLinkage);
+    return version;
+  };
+  llvm::Function* interior = declare_version(".interior");
+  llvm::Function* general = declare_version(".general");
+  define_chooser(kernel.interior->test, machine, *function, *interior, *general);
+  return std::max(define_version(kernel.interior->code, machine, *interior), define_version(kernel, machine, *general));
 }
 
 }  // namespace lanewise::cpu::codegen

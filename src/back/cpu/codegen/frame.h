@@ -38,7 +38,7 @@ class Frame {
 
   Slices mask;  // the active lanes, of which there is at least one; empty if they are known to be all
   llvm::Value* batch = nullptr;
-  std::array<llvm::Value*, 3> tile = {};
+  std::array<llvm::Value*, lane::last_tile_in_run + 1> tile = {};
 
   llvm::Type* scalar_type(Type type);
   // A vector of booleans is held as "flags": predicate bits where the CPU has them, and otherwise as whole words,

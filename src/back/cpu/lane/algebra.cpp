@@ -59,7 +59,7 @@ class Rules {
       case Op::eq:
       case Op::ne: return equality();
       case Op::ult:
-      case Op::ule: return order();
+      case Op::ule: return a_ == b_ ? build_.boolean(node_.op == Op::ule) : nullptr;
       case Op::select: return select();
       case Op::fmul: return b_ == build_.real(b_->type, 1) ? a_ : nullptr;
       case Op::fdiv: return float_divide();
@@ -151,20 +151,11 @@ class Rules {
   Node* equality() {
     const bool wants_equal = node_.op == Op::eq;
     if (a_ == b_) return build_.boolean(wants_equal);
-    if (a_->range.high < b_->range.low || b_->range.high < a_->range.low) return build_.boolean(!wants_equal);
     if (a_->type == Type::boolean)
       return wants_equal ? build_.invert(op(Op::bit_xor, a_, b_)) : op(Op::bit_xor, a_, b_);
     if (b_->is_constant(0) && a_->op == Op::zext && a_->operands[0]->type == Type::boolean) {
       return wants_equal ? build_.invert(a_->operands[0]) : a_->operands[0];
     }
-    return nullptr;
-  }
-
-  Node* order() {
-    const bool is_strict = node_.op == Op::ult;
-    if (a_ == b_) return build_.boolean(!is_strict);
-    if (is_strict ? a_->range.high < b_->range.low : a_->range.high <= b_->range.low) return build_.boolean(true);
-    if (is_strict ? a_->range.low >= b_->range.high : a_->range.low > b_->range.high) return build_.boolean(false);
     return nullptr;
   }
 

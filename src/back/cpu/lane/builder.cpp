@@ -89,6 +89,7 @@ Address Builder::variable(Type type) {
 Node* Builder::copy(const Node& model, Nodes operands) {
   if (model.is_constant()) return constant(model.type, model.immediate);
   Node node = {.op = model.op, .type = model.type, .atomic = model.atomic, .may_fuse = model.may_fuse};
+  node.is_pinned = model.is_pinned;
   if (model.is_access()) {
     const Address address = {model.region,
                              operands[Access::offset],
@@ -140,11 +141,12 @@ Node* Builder::add_access(Node node, const Address& address, const Nodes& values
   const Region& region = kernel_.region(node.region);
   if (region.space == Space::table && offset->is_constant() && valid->is_constant()) {
     uint64_t bits = 0;
-    region.table.copy(reinterpret_cast<char*>(&bits), byte_size(node.type), node.immediate);
+    const size_t start = std::min<size_t>(node.immediate, region.table.size());  // a pinned load may never run
+    region.table.copy(reinterpret_cast<char*>(&bits), byte_size(node.type), start);
     return constant(node.type, bits);
   }
   if (is_read_only(region.space)) {
-    node.invariant = std::ranges::all_of(node.operands, &Node::invariant);
+    node.invariant = !node.is_pinned && std::ranges::all_of(node.operands, &Node::invariant);
     return intern(std::move(node), 0);
   }
   const uint32_t version = std::max(last_fence_, last_store_[alias_class(kernel_, node)]);

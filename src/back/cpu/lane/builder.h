@@ -61,7 +61,8 @@ class Builder {
   void when(Node* condition, const std::function<void()>& fill);
   // The parameters are the label's outputs. Only an exit to a construct around it ends a loop.
   void loop(const Nodes& initial, const Fill& fill);
-  void batches(const std::function<void()>& fill);
+  void batches(const std::function<void()>& fill) { batches({0, kernel_.placement.batch_count}, fill); }
+  void batches(BatchRun run, const std::function<void()>& fill);
   void exit(Node* label, Nodes values = {});
 
   // False after an exit, and until a construct that it leaves is closed. Nothing may be added meanwhile.

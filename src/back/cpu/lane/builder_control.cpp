@@ -153,8 +153,9 @@ void Builder::loop(const Nodes& initial, const Fill& fill) {
   body_->push_back(construct);
 }
 
-void Builder::batches(const std::function<void()>& fill) {
+void Builder::batches(BatchRun run, const std::function<void()>& fill) {
   Node* construct = open(Op::batches, {}, {}, 1);
+  construct->immediate = run.immediate();
   forget_memory(*construct);
   fill_body(construct, 0, [&](Node*) { fill(); });
   close(construct);

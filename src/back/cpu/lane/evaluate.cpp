@@ -119,18 +119,28 @@ Range wrapped(UnsignedWide low, UnsignedWide high, Type type) {
 
 uint64_t fill_below(uint64_t bits) { return bits == 0 ? 0 : ~uint64_t{0} >> std::countl_zero(bits); }
 
+Range truth_range(bool is_always_true, bool is_always_false) {
+  return {is_always_true ? 1U : 0U, is_always_false ? 0U : 1U};
+}
+
 Range binary_range(Op op, Type type, Range a, Range b) {
   const Range any = {0, all_ones(type)};
   const UnsignedWide modulus = UnsignedWide{1} << bit_width(type);
   const auto is_positive = [&](Range range) { return range.high <= any.high / 2; };
   const bool is_plain_shift = b.high < bit_width(type);
+  const bool are_apart = a.high < b.low || b.high < a.low;
+  const bool is_one_value = a.high <= b.low && b.high <= a.low;
   switch (op) {
     case Op::add: return wrapped(UnsignedWide{a.low} + b.low, UnsignedWide{a.high} + b.high, type);
     case Op::sub: return wrapped(modulus + a.low - b.high, modulus + a.high - b.low, type);
     case Op::mul: return wrapped(UnsignedWide{a.low} * b.low, UnsignedWide{a.high} * b.high, type);
     case Op::udiv: return {a.low / std::max<uint64_t>(b.high, 1), a.high / std::max<uint64_t>(b.low, 1)};
     case Op::urem: return {0, std::min(a.high, std::max<uint64_t>(b.high, 1) - 1)};
-    case Op::bit_and: return {0, std::min(a.high, b.high)};
+    case Op::bit_and: {
+      // A mask of the low bits, within one period.
+      const bool keeps_order = b.low == b.high && b.low == fill_below(b.low) && (a.low | b.low) == (a.high | b.low);
+      return keeps_order ? Range{a.low & b.low, a.high & b.low} : Range{0, std::min(a.high, b.high)};
+    }
     case Op::bit_or: return {std::max(a.low, b.low), fill_below(a.high | b.high)};
     case Op::bit_xor: return {0, fill_below(a.high | b.high)};
     case Op::shl:
@@ -139,6 +149,10 @@ Range binary_range(Op op, Type type, Range a, Range b) {
     case Op::umin: return {std::min(a.low, b.low), std::min(a.high, b.high)};
     case Op::umax: return {std::max(a.low, b.low), std::max(a.high, b.high)};
     case Op::smax: return is_positive(a) || is_positive(b) ? Range{0, any.high / 2} : any;
+    case Op::eq: return truth_range(is_one_value, are_apart);
+    case Op::ne: return truth_range(are_apart, is_one_value);
+    case Op::ult: return truth_range(a.high < b.low, a.low >= b.high);
+    case Op::ule: return truth_range(a.high <= b.low, a.low > b.high);
     default: return any;
   }
 }
@@ -161,8 +175,8 @@ Range range_of(const Node& node) {
   if (is_float(node.type) || effect_of(node.op) != Effect::pure) return any;
   switch (node.op) {
     case Op::constant: return {node.immediate, node.immediate};
-    case Op::lane:
-    case Op::batch: return {0, node.immediate - 1};
+    case Op::lane: return {0, node.immediate - 1};
+    case Op::batch: return {BatchRun::of(node).first, BatchRun::of(node).end - 1};
     case Op::zext: return operand(0);
     case Op::narrow: return wrapped(operand(0).low, operand(0).high, node.type);
     case Op::select: return {std::min(operand(1).low, operand(2).low), std::max(operand(1).high, operand(2).high)};

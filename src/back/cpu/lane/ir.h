@@ -12,6 +12,7 @@
 #include <array>
 #include <cstdint>
 #include <deque>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -45,7 +46,7 @@ enum class Effect : uint8_t {
   /* The shader's ids, with the dimension as immediate. Placement rewrites them with the three after them. */       \
   X(global_id, pure, 1) X(local_id, pure, 1) X(group_id, pure, 1) X(local_index, pure, 1)                           \
   X(lane, pure, 0)  /* within the batch, which is also the subgroup; the immediate is how many */                   \
-  X(batch, pure, 0) /* within the tile; the immediate is how many */                                                \
+  X(batch, pure, 0) /* within the tile; the immediate is a BatchRun that holds it */                                \
   X(tile, pure, 0)  /* within the dispatch, by dimension */                                                         \
   /* Dividing by zero divides by one. Shifts count modulo the width. */                                             \
   X(add, pure, 1) X(sub, pure, 1) X(mul, pure, 2) X(umul_high, pure, 6) X(smul_high, pure, 6)                       \
@@ -74,8 +75,9 @@ enum class Effect : uint8_t {
   X(print, writes, 20)  /* i64s, for the message that the immediate names */                                        \
   X(clock, reads, 20)   /* one reading for the batch */                                                             \
   X(save, writes, 1) X(restore, reads, 1) /* the immediate numbers a Saved; all lanes, active or not */             \
+  X(verdict, writes, 0) /* ends the test of an Interior */                                                           \
   X(block, control, 0) X(branch, control, 2) X(loop, control, 2) X(exit, control, 0)                                \
-  X(batches, control, 2) /* runs its body for each batch of the tile */
+  X(batches, control, 2) /* runs its body for each batch of the BatchRun that is its immediate */
 // clang-format on
 
 enum class Op : uint8_t {
@@ -141,6 +143,7 @@ struct Node {
   Atomic atomic = Atomic::none;
   bool may_fuse = false;     // a float add or multiply that may become part of an `fma`
   bool is_volatile = false;  // an access to memory that other threads use meanwhile
+  bool is_pinned = false;    // an access that is known to be valid only if it runs where it is
   bool invariant = false;    // a constant, or in the prologue
   uint32_t id = 0;           // dense, in order of creation
   uint32_t line = 0;         // in the shader's source, or 0
@@ -168,6 +171,17 @@ struct Access {
 inline Type accessed_type(const Node& access) {
   return access.operands.size() > Access::value ? access.operands[Access::value]->type : access.type;
 }
+
+// The batches [first, end) of a tile.
+struct BatchRun {
+  uint32_t first = 0;
+  uint32_t end = 0;
+
+  static BatchRun of(const Node& node) {
+    return {static_cast<uint32_t>(node.immediate >> 32), static_cast<uint32_t>(node.immediate)};
+  }
+  uint64_t immediate() const { return uint64_t{first} << 32 | end; }
+};
 
 // A value on its way from one run over the batches to another.
 struct Saved {
@@ -203,16 +217,27 @@ struct Resources {
   uint32_t tile_invocations() const;
 };
 
+struct Interior;
+
 struct Kernel : Resources {
   Nodes prologue;  // pure values that are the same for the whole dispatch
   Nodes body;
   std::deque<Node> nodes;
+  std::shared_ptr<const Interior> interior;  // only the last step of optimize() may give it one
 
   Kernel() = default;
   explicit Kernel(Resources resources) : Resources(std::move(resources)) {}
   Kernel(Kernel&&) = default;
   Kernel& operator=(Kernel&&) = default;
 };
+
+// A second version of a kernel, for tiles that need fewer checks: most do, away from the edges of the data.
+struct Interior {
+  // Scalar code that tells whether all tiles of a run along x may take it. `tile` gives the run's first.
+  Kernel test;
+  Kernel code;
+};
+constexpr uint64_t last_tile_in_run = 3;  // as the immediate of `tile`, in the test
 
 // A fact about each node of one kernel.
 template <typename T>

@@ -99,6 +99,10 @@ class Printer {
 
 }  // namespace
 
-std::string to_string(const Kernel& kernel) { return Printer(kernel).print(); }
+std::string to_string(const Kernel& kernel) {
+  if (kernel.interior == nullptr) return Printer(kernel).print();
+  return fmt::format("test:\n{}\ninterior:\n{}\ngeneral:\n{}", to_string(kernel.interior->test),
+                     to_string(kernel.interior->code), Printer(kernel).print());
+}
 
 }  // namespace lanewise::cpu::lane

@@ -32,7 +32,7 @@ void Rewriter::rewrite(const Node& node) {
         bind_outputs(node, label->outputs);
         body_filler(node, 0)(label);
       });
-    case Op::batches: return build_.batches([&] { rewrite_body(node.bodies[0]); });
+    case Op::batches: return build_.batches(BatchRun::of(node), [&] { rewrite_body(node.bodies[0]); });
     case Op::exit: return build_.exit(copies_[node.target], values_for(*node.target, node.operands));
     default: return bind(&node, build_.copy(node, copies_of(node.operands)));
   }

@@ -35,12 +35,23 @@ uint32_t choose_width(const Kernel& kernel, const Machine& machine);
 // Lays the invocations over batches of about `width` lanes, and rewrites their ids in those terms.
 Kernel place(const Kernel& kernel, const Machine& machine, uint32_t width);
 
+// Cuts each `for (i = start + id; i < end; i += step)` into a loop that all lanes go round together, and its rest.
+// Nothing if there is none.
+std::optional<Kernel> split_strided_loops(const Kernel& kernel);
+
 // Makes the control flow around barriers the same for the whole workgroup: lanes that would be elsewhere come along,
 // switched off. Nothing if it already is. One application may uncover the need for another.
 std::optional<Kernel> make_barriers_uniform(const Kernel& kernel);
 
+// Puts a barrier in each loop in which batches would walk memory side by side, so that it goes around the batches.
+// Nothing if there is none.
+std::optional<Kernel> interchange_loops(const Kernel& kernel);
+
 // Puts all that depends on the lane into `batches`, one for each stretch between barriers.
 Kernel cut_phases(const Kernel& kernel);
+
+// Cuts a phase where a test such as `id < 32` changes its result, so that the parts need no test, or do nothing.
+Kernel split_batches(const Kernel& kernel);
 
 // Moves accesses that differ only in displacement next to one another, where they can become wide ones.
 void group_accesses(Kernel& kernel);

@@ -5,6 +5,7 @@
 #include <unordered_map>
 
 #include "back/cpu/lane/evaluate.h"
+#include "back/cpu/opt/counted_loop.h"
 
 namespace lanewise::cpu::lane {
 namespace {
@@ -27,11 +28,6 @@ Bits value_of(const Node* node, KnownBits& values, uint32_t depth = formula_dept
     if (bits) operands.push_back(*bits);
   }
   return values[node] = operands.size() == node->operands.size() ? evaluate(*node, operands) : std::nullopt;
-}
-
-bool always_leaves(const Nodes& arm, const Node* branch, const Node& loop) {
-  return !any_node(
-      arm, [&](const Node* node) { return node->op == Op::exit && (node->target == branch || node->target == &loop); });
 }
 
 // Whether no lane comes to the end of this turn.
