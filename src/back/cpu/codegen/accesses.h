@@ -1,12 +1,18 @@
 #pragma once
 
-#include "back/cpu/codegen/regions.h"
+#include "back/cpu/codegen/tallies.h"
 
 namespace lanewise::cpu::codegen {
 
-// Loads, or stores, that differ only in displacement, validity and data.
-void emit_accesses(Frame& frame, Values& values, Regions& regions, llvm::ArrayRef<Node*> group);
+// Each takes a group whose accesses differ only in displacement, validity and data. In private memory it has just one.
+void emit_loads(Frame& frame, Values& values, Regions& regions, llvm::ArrayRef<Node*> group);
+void emit_stores(Frame& frame, Values& values, Regions& regions, llvm::ArrayRef<Node*> group);
 
-void emit_atomic(Frame& frame, Values& values, Regions& regions, const Node& atomic, bool is_result_used);
+inline void emit_accesses(Frame& frame, Values& values, Regions& regions, llvm::ArrayRef<Node*> group) {
+  (group.front()->op == Op::load ? emit_loads : emit_stores)(frame, values, regions, group);
+}
+
+void emit_atomic(Frame& frame, Values& values, Regions& regions, const Tallies& tallies, const Node& atomic,
+                 bool is_result_used);
 
 }  // namespace lanewise::cpu::codegen

@@ -1,5 +1,9 @@
 #include "back/cpu/codegen/arithmetic.h"
 
+#include <bit>
+#include <cmath>
+
+#include <llvm/Analysis/VectorUtils.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "back/cpu/codegen/calls.h"
@@ -51,7 +55,7 @@ class Arithmetic {
       case Op::fadd: return ir_.CreateFAdd(a_, b_);
       case Op::fsub: return ir_.CreateFSub(a_, b_);
       case Op::fmul: return ir_.CreateFMul(a_, b_);
-      case Op::fdiv: return ir_.CreateFDiv(a_, b_);
+      case Op::fdiv: return float_divide();
       case Op::fma: return fma(a_, operands_[1], b_);
       case Op::fneg: return ir_.CreateFNeg(a_);
       case Op::fabs: return call(Intrinsic::fabs);
@@ -120,6 +124,11 @@ class Arithmetic {
       return ir_.CreateBinOp(how, a_, b_);
     }
 
+    // The reciprocal of a divisor that is the same in all lanes is one scalar division, which mostly leaves its loop.
+    const bool is_vector = type->isVectorTy();
+    Value* common = is_vector ? llvm::getSplatValue(b_) : divisor->invariant ? b_ : nullptr;
+    if (common != nullptr && bits() == 32) return divide_by_reciprocal(how, common);
+
     Value* would_trap = ir_.CreateIsNull(b_);
     if (is_signed) {
       Value* least = llvm::ConstantInt::get(type, llvm::APInt::getSignedMinValue(bits()));
@@ -128,7 +137,7 @@ class Arithmetic {
       would_trap = ir_.CreateOr(would_trap, overflows);
     }
     Value* safe = ir_.CreateSelect(would_trap, llvm::ConstantInt::get(type, 1), b_);
-    if (!type->isVectorTy() || bits() == 64) return ir_.CreateBinOp(how, a_, safe);
+    if (!is_vector || bits() == 64) return ir_.CreateBinOp(how, a_, safe);
 
     // No CPU divides integer vectors. A float with this much room to spare truncates to the exact quotient.
     llvm::Type* real_type = like(bits() == 32 ? ir_.getDoubleTy() : ir_.getFloatTy());
@@ -137,6 +146,46 @@ class Arithmetic {
     Value* quotient = ir_.CreateCast(is_signed ? Instruction::FPToSI : Instruction::FPToUI, ratio, type);
     if (how == Instruction::UDiv || how == Instruction::SDiv) return quotient;
     return ir_.CreateSub(a_, ir_.CreateMul(quotient, safe));
+  }
+
+  // (n + 1/2) / d is at least 1/2d from an integer, which is far more than a double's error in it.
+  Value* divide_by_reciprocal(Instruction::BinaryOps how, Value* divisor) {
+    const bool is_signed = how == Instruction::SDiv || how == Instruction::SRem;
+    const auto magnitude = [&](Value* x) {
+      return is_signed ? ir_.CreateBinaryIntrinsic(Intrinsic::abs, x, ir_.getFalse()) : x;
+    };
+    const auto in_all_lanes = [&](Value* x) { return a_->getType()->isVectorTy() ? frame_.splat(x) : x; };
+    const auto number = [&](double value) { return llvm::ConstantFP::get(ir_.getDoubleTy(), value); };
+    divisor = ir_.CreateSelect(ir_.CreateIsNull(divisor), ir_.getInt32(1), divisor);
+    Value* reciprocal = ir_.CreateFDiv(number(1), ir_.CreateUIToFP(magnitude(divisor), ir_.getDoubleTy()));
+    Value* bias = ir_.CreateFSub(ir_.CreateFMul(reciprocal, number(0.5)), number(0.5));
+
+    Value* numerator = ir_.CreateUIToFP(magnitude(a_), like(ir_.getDoubleTy()));
+    Value* half_below = fma(numerator, in_all_lanes(reciprocal), in_all_lanes(bias));
+    // The sum is rounded to an integer, which lies in its low bits.
+    Value* rounded = ir_.CreateFAdd(half_below, in_all_lanes(number(0x1.8p52)));
+    Value* quotient = ir_.CreateTrunc(ir_.CreateBitCast(rounded, like(ir_.getInt64Ty())), a_->getType());
+    if (is_signed) {
+      Value* sign = ir_.CreateAShr(ir_.CreateXor(a_, in_all_lanes(divisor)), 31);
+      quotient = ir_.CreateSub(ir_.CreateXor(quotient, sign), sign);
+    }
+    if (how == Instruction::UDiv || how == Instruction::SDiv) return quotient;
+    return ir_.CreateSub(a_, ir_.CreateMul(quotient, in_all_lanes(divisor)));
+  }
+
+  // An integer over a small whole constant, as in float(byte) / 255, is far enough from any tie that two products with
+  // the parts of the reciprocal round as the quotient does.
+  Value* float_divide() {
+    const Node* divisor = node_.operands[1];
+    const bool is_of_integer = node_.operands[0]->op == Op::stof || node_.operands[0]->op == Op::utof;
+    if (node_.type == Type::f32 && frame_.machine.has_fma && is_of_integer && divisor->is_constant()) {
+      const double whole = std::bit_cast<float>(static_cast<uint32_t>(divisor->immediate));
+      if (whole >= 1 && whole <= 0x1p16 && whole == std::floor(whole)) {
+        const double high = static_cast<float>(1 / whole);
+        return fma(a_, real(high), ir_.CreateFMul(a_, real(static_cast<float>(1 / whole - high))));
+      }
+    }
+    return ir_.CreateFDiv(a_, b_);
   }
 
   // The CPU's estimate at its full width, so that a lane's result does not depend on the shape of its operand.

@@ -1,33 +1,14 @@
 // Lanes may collide, so they take turns. One thread owns a workgroup, so in shared memory that is all it takes.
 #include "back/cpu/codegen/accesses.h"
-#include "base/error.h"
+#include "back/cpu/codegen/updates.h"
 
 namespace lanewise::cpu::codegen {
 namespace {
 
-using lane::Atomic;
-using llvm::AtomicOrdering;
-using llvm::AtomicRMWInst;
 using llvm::Value;
-namespace Intrinsic = llvm::Intrinsic;
 
-AtomicRMWInst::BinOp operation_of(Atomic kind) {
-  switch (kind) {
-    case Atomic::exchange: return AtomicRMWInst::Xchg;
-    case Atomic::add: return AtomicRMWInst::Add;
-    case Atomic::smin: return AtomicRMWInst::Min;
-    case Atomic::umin: return AtomicRMWInst::UMin;
-    case Atomic::smax: return AtomicRMWInst::Max;
-    case Atomic::umax: return AtomicRMWInst::UMax;
-    case Atomic::bit_and: return AtomicRMWInst::And;
-    case Atomic::bit_or: return AtomicRMWInst::Or;
-    case Atomic::bit_xor: return AtomicRMWInst::Xor;
-    case Atomic::fadd: return AtomicRMWInst::FAdd;
-    case Atomic::fmin: return AtomicRMWInst::FMin;
-    case Atomic::fmax: return AtomicRMWInst::FMax;
-    default: LW_UNREACHABLE();
-  }
-}
+// The turns of a batch with all its lanes are written out this many at a time.
+constexpr uint32_t unrolled_turns = 16;
 
 class AtomicEmitter {
  public:
@@ -38,129 +19,112 @@ class AtomicEmitter {
         regions_(regions),
         node_(node),
         type_(frame.scalar_type(accessed_type(node))),
-        alignment_(byte_size(accessed_type(node))),
         flags_(frame.masked(values.slices(node.operands[Access::valid]))) {}
 
-  void emit(bool is_result_used) {
-    Value* zero = llvm::Constant::getNullValue(frame_.vector_of(type_));
-    if (is_result_used) results_ = frame_.spill(2, Slices(frame_.slice_count, zero));
-    const auto is_batch_wide = [&](size_t index) {
-      return frame_.shapes.spread(node_.operands[index]) <= Level::batch;
+  void emit(const Tallies::Tally* tally, bool is_result_used) {
+    const bool is_ours_alone = frame_.kernel.space_of(node_) != Space::buffer;
+    const bool has_one_base = is_batch_wide(Access::slot);
+    const bool has_one_address = has_one_base && is_batch_wide(Access::offset);
+    const auto in = [&](Value* own_memory) {
+      own_memory_ = own_memory;
+      return can_combine(node_.atomic) && has_one_address ? combined(is_result_used) : in_turn(is_result_used);
     };
-    const bool can_combine = node_.atomic >= Atomic::add && node_.atomic <= Atomic::bit_xor;
-    if (can_combine && is_batch_wide(Access::offset) && is_batch_wide(Access::slot) && space() != Space::local) {
-      const auto nothing = [] { return Slices(); };
-      frame_.either(frame_.any(flags_), Odds::likely, [&] { return combined(), Slices(); }, nothing);
-    } else {
-      lane_by_lane();
-    }
-    if (is_result_used) values_.define(&node_, frame_.reload(results_, type_));
+    const Slices results = tally != nullptr ? frame_.either(
+                                                  tally->is_in_use, Odds::likely, [&] { return in(tally->words); },
+                                                  [&] { return in(nullptr); })
+                                            : in(is_ours_alone ? regions_.base(node_, 0) : nullptr);
+    if (is_result_used) values_.define(&node_, results);
   }
 
  private:
-  Space space() const { return frame_.kernel.space_of(node_); }
-  Value* element(Value* array, Value* lane) { return ir_.CreateGEP(type_, array, lane); }
+  bool is_batch_wide(size_t operand) const { return frame_.shapes.spread(node_.operands[operand]) <= Level::batch; }
+  Value* combine(Value* old, Value* value) { return updated(ir_, node_.atomic, old, value); }
+  Value* identities() { return identity_of(node_.atomic, frame_.vector_of(type_)); }
+  Slices zeros() const { return Slices(frame_.slice_count, llvm::Constant::getNullValue(frame_.vector_of(type_))); }
 
-  Value* combine(Value* old, Value* value) {
-    switch (node_.atomic) {
-      case Atomic::add: return ir_.CreateAdd(old, value);
-      case Atomic::smin: return ir_.CreateBinaryIntrinsic(Intrinsic::smin, old, value);
-      case Atomic::umin: return ir_.CreateBinaryIntrinsic(Intrinsic::umin, old, value);
-      case Atomic::smax: return ir_.CreateBinaryIntrinsic(Intrinsic::smax, old, value);
-      case Atomic::umax: return ir_.CreateBinaryIntrinsic(Intrinsic::umax, old, value);
-      case Atomic::bit_and: return ir_.CreateAnd(old, value);
-      case Atomic::bit_or: return ir_.CreateOr(old, value);
-      case Atomic::bit_xor: return ir_.CreateXor(old, value);
-      case Atomic::fadd: return ir_.CreateFAdd(old, value);
-      case Atomic::fmin: return ir_.CreateMinNum(old, value);
-      case Atomic::fmax: return ir_.CreateMaxNum(old, value);
-      default: return value;
-    }
+  Value* update(Value* base, Value* offset, Value* value, Value* comparand = nullptr) {
+    const Update update = {node_.atomic, type_, frame_.at(own_memory_ != nullptr ? own_memory_ : base, offset), value,
+                           comparand};
+    return own_memory_ != nullptr ? update_alone(ir_, update) : update_atomically(ir_, update);
   }
 
-  Value* identity() {
-    const uint32_t bits = type_->getIntegerBitWidth();
-    switch (node_.atomic) {
-      case Atomic::smin: return ir_.getInt(llvm::APInt::getSignedMaxValue(bits));
-      case Atomic::smax: return ir_.getInt(llvm::APInt::getSignedMinValue(bits));
-      case Atomic::umin:
-      case Atomic::bit_and: return ir_.getInt(llvm::APInt::getAllOnes(bits));
-      default: return ir_.getIntN(bits, 0);
-    }
-  }
-
-  Value* reduce(Value* vector) {
-    for (uint32_t half = frame_.slice_width / 2; half > 0; half /= 2) {
-      llvm::SmallVector<int, 16> partners;
-      for (uint32_t lane = 0; lane < frame_.slice_width; ++lane) partners.push_back(static_cast<int>(lane ^ half));
-      vector = combine(vector, ir_.CreateShuffleVector(vector, partners));
-    }
-    return ir_.CreateExtractElement(vector, uint64_t{0});
-  }
-
-  // Returns what was there, if the operation does.
-  Value* update(Value* pointer, Value* value, Value* comparand) {
-    if (space() != Space::buffer) {
-      Value* old = ir_.CreateAlignedLoad(type_, pointer, llvm::Align(1));
-      if (value == nullptr) return old;
-      Value* updated =
-          comparand != nullptr ? ir_.CreateSelect(ir_.CreateICmpEQ(old, comparand), value, old) : combine(old, value);
-      ir_.CreateAlignedStore(updated, pointer, llvm::Align(1));
-      return old;
-    }
-    constexpr AtomicOrdering order = AtomicOrdering::SequentiallyConsistent;
-    if (node_.atomic == Atomic::load) {
-      llvm::LoadInst* load = ir_.CreateAlignedLoad(type_, pointer, alignment_);
-      load->setAtomic(AtomicOrdering::Acquire);
-      return load;
-    }
-    if (node_.atomic == Atomic::store) {
-      ir_.CreateAlignedStore(value, pointer, alignment_)->setAtomic(AtomicOrdering::Release);
-      return nullptr;
-    }
-    if (comparand == nullptr) return ir_.CreateAtomicRMW(operation_of(node_.atomic), pointer, value, alignment_, order);
-    return ir_.CreateExtractValue(ir_.CreateAtomicCmpXchg(pointer, comparand, value, alignment_, order, order), 0);
-  }
-
-  void lane_by_lane() {
+  Slices in_turn(bool is_result_used) {
+    Value* results = is_result_used ? frame_.spill(2, zeros()) : nullptr;
     std::array<Value*, 2> arrays = {};
     for (size_t index = Access::value; index < node_.operands.size(); ++index) {
-      const Node* operand = node_.operands[index];
-      if (frame_.shapes.spread(operand) > Level::batch) {
-        arrays[index - Access::value] = frame_.spill(index, values_.slices(operand));
-      }
+      if (!is_batch_wide(index))
+        arrays[index - Access::value] = frame_.spill(index, values_.slices(node_.operands[index]));
     }
-    regions_.for_each_address(node_, flags_, [&](Value* lane, Value* pointer) {
+    const auto take_turn = [&](Value* lane, Value* base, Value* offset) {
       const auto operand = [&](size_t index) -> Value* {
         if (index >= node_.operands.size()) return nullptr;
         Value* array = arrays[index - Access::value];
-        return array != nullptr ? ir_.CreateLoad(type_, element(array, lane)) : values_.first(node_.operands[index]);
+        return array != nullptr ? ir_.CreateLoad(type_, ir_.CreateGEP(type_, array, lane))
+                                : values_.first(node_.operands[index]);
       };
       Value* value = operand(Access::value);
-      Value* old = update(pointer, value, operand(Access::comparand));
-      if (results_ != nullptr) ir_.CreateStore(old, element(results_, lane));
-    });
+      Value* old = update(base, offset, value, operand(Access::comparand));
+      if (results != nullptr) ir_.CreateStore(old, ir_.CreateGEP(type_, results, lane));
+    };
+    const auto some_lanes = [&] { return regions_.for_each_offset(node_, flags_, take_turn), Slices(); };
+    const auto all_lanes = [&] {
+      Value* offsets = frame_.spill(0, regions_.offsets(node_));
+      const uint32_t step = std::min(frame_.width, unrolled_turns);
+      frame_.repeat(ir_.getInt32(frame_.width / step), [&](Value* index) {
+        Value* first = ir_.CreateMul(ir_.CreateZExt(index, ir_.getInt64Ty()), ir_.getInt64(step));
+        for (uint32_t turn = 0; turn < step; ++turn) {
+          Value* lane = ir_.CreateAdd(first, ir_.getInt64(turn));
+          take_turn(lane, own_memory_,
+                    ir_.CreateLoad(ir_.getInt32Ty(), ir_.CreateGEP(ir_.getInt32Ty(), offsets, lane)));
+        }
+      });
+      return Slices();
+    };
+    // Beside a locked instruction, finding the next lane costs nothing.
+    frame_.either(own_memory_ != nullptr ? frame_.all(flags_) : ir_.getFalse(), Odds::likely, all_lanes, some_lanes);
+    return results != nullptr ? frame_.reload(results, type_) : Slices();
+  }
+
+  Value* shifted_up(Value* vector, uint32_t distance) {
+    llvm::SmallVector<int, 16> picks;
+    for (uint32_t lane = 0; lane < frame_.slice_width; ++lane) {
+      picks.push_back(static_cast<int>(frame_.slice_width + lane - distance));
+    }
+    return ir_.CreateShuffleVector(identities(), vector, picks);
+  }
+
+  // Each lane combined with those below it.
+  Value* scan(Value* vector) {
+    for (uint32_t distance = 1; distance < frame_.slice_width; distance *= 2) {
+      vector = combine(vector, shifted_up(vector, distance));
+    }
+    return vector;
   }
 
   // One update for the batch. Each lane then gets what it would have found after the lanes before it.
-  void combined() {
-    const Slices operands = values_.slices(node_.operands[Access::value]);
-    Value* total = frame_.splat(identity());
-    for (uint32_t slice = 0; slice < frame_.slice_count; ++slice) {
-      total = combine(total, frame_.blend(flags_[slice], operands[slice], frame_.splat(identity())));
-    }
-    Value* offset = ir_.CreateAdd(values_.first(node_.operands[Access::offset]), ir_.getInt32(node_.immediate));
-    Value* old = update(frame_.at(regions_.base(node_, 0), offset), reduce(total), nullptr);
-    if (results_ == nullptr) return;
-
-    Value* running = frame_.variable(type_);
-    ir_.CreateStore(old, running);
-    Value* lanes = frame_.spill(Access::value, operands);
-    frame_.for_each_lane(flags_, [&](Value* lane) {
-      Value* found = ir_.CreateLoad(type_, running);
-      ir_.CreateStore(found, element(results_, lane));
-      ir_.CreateStore(combine(found, ir_.CreateLoad(type_, element(lanes, lane))), running);
-    });
+  Slices combined(bool is_result_used) {
+    const auto update_once = [&] {
+      Slices operands = frame_.each_slice([&](uint32_t slice) {
+        return frame_.blend(flags_[slice], values_.slice(node_.operands[Access::value], slice), identities());
+      });
+      for (; !is_result_used && operands.size() > 1; operands.pop_back())
+        operands[0] = combine(operands[0], operands.back());
+      Value* total = nullptr;
+      Slices before;
+      for (Value* operand : operands) {
+        Value* scanned = scan(operand);
+        Value* last = ir_.CreateExtractElement(scanned, frame_.slice_width - 1);
+        before.push_back(total != nullptr ? combine(frame_.splat(total), shifted_up(scanned, 1))
+                                          : shifted_up(scanned, 1));
+        total = total != nullptr ? combine(total, last) : last;
+      }
+      Value* offset = ir_.CreateAdd(values_.first(node_.operands[Access::offset]), ir_.getInt32(node_.immediate));
+      Value* old = update(regions_.base(node_, 0), offset, total);
+      if (!is_result_used) return Slices();
+      return frame_.each_slice([&](uint32_t slice) { return combine(frame_.splat(old), before[slice]); });
+    };
+    return frame_.either(frame_.any(flags_), Odds::likely, update_once,
+                         [&] { return is_result_used ? zeros() : Slices(); });
   }
 
   Frame& frame_;
@@ -169,15 +133,15 @@ class AtomicEmitter {
   Regions& regions_;
   const Node& node_;
   llvm::Type* type_;
-  llvm::Align alignment_;
   Slices flags_;
-  Value* results_ = nullptr;
+  Value* own_memory_ = nullptr;  // the base of the region or its tally, if no other thread uses it
 };
 
 }  // namespace
 
-void emit_atomic(Frame& frame, Values& values, Regions& regions, const Node& atomic, bool is_result_used) {
-  AtomicEmitter(frame, values, regions, atomic).emit(is_result_used);
+void emit_atomic(Frame& frame, Values& values, Regions& regions, const Tallies& tallies, const Node& atomic,
+                 bool is_result_used) {
+  AtomicEmitter(frame, values, regions, atomic).emit(tallies.find(atomic), is_result_used);
 }
 
 }  // namespace lanewise::cpu::codegen

@@ -33,6 +33,7 @@ BodyEmitter::BodyEmitter(Frame& frame)
       regions_(frame, values_),
       structure_(frame.shapes.structure()),
       uses_(count_uses(frame.kernel)),
+      tallies_(frame, regions_, uses_),
       loses_lanes_(frame.kernel) {
   find_losses();
 }
@@ -82,7 +83,7 @@ void BodyEmitter::emit_node(const Node& node) {
     case Op::active:
     case Op::ballot:
     case Op::shuffle: return emit_cross_lane(frame_, values_, node);
-    case Op::atomic: return emit_atomic(frame_, values_, regions_, node, uses_[&node] > 0);
+    case Op::atomic: return emit_atomic(frame_, values_, regions_, tallies_, node, uses_[&node] > 0);
     case Op::fence:
       if (node.immediate != 0) frame_.ir.CreateFence(llvm::AtomicOrdering::AcquireRelease);
       return;

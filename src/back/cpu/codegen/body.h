@@ -4,7 +4,7 @@
 // waits in its target's mask with its outputs blended in, and the code goes on where other lanes may be waiting.
 #pragma once
 
-#include "back/cpu/codegen/regions.h"
+#include "back/cpu/codegen/tallies.h"
 
 namespace lanewise::cpu::codegen {
 
@@ -14,6 +14,7 @@ class BodyEmitter {
 
   void emit_prologue() { emit_body(frame_.kernel.prologue); }
   void emit_tile();
+  void emit_epilogue() { tallies_.add_to_buffers(); }
   // For the test of an Interior.
   llvm::Value* emit_test();
 
@@ -46,6 +47,7 @@ class BodyEmitter {
   Regions regions_;
   const lane::Structure& structure_;
   lane::NodeMap<uint32_t> uses_;
+  Tallies tallies_;
   lane::NodeMap<bool> loses_lanes_;  // some of those that enter may leave through an outer construct while others stay
   std::map<const Node*, Target> targets_;
   llvm::BasicBlock* next_waiting_ = nullptr;  // where to go when no lane is left here

@@ -99,6 +99,7 @@ uint64_t define_version(const lane::Kernel& kernel, const Machine& machine, llvm
     emitter.emit_tile();
     return frame.ir.getInt32(1);
   });
+  emitter.emit_epilogue();
   frame.ir.CreateRetVoid();
   return frame.scratch_bytes();
 }
@@ -153,12 +154,10 @@ void define_chooser(const lane::Kernel& test, const Machine& machine, llvm::Func
 
     llvm::Value* is_decided = ir.CreateOr(passes, is_single);
     llvm::Value* differs = ir.CreateXor(passes, ir.CreateLoad(ir.getInt1Ty(), stretch_is_interior));
-    const auto begin_stretch = [&] {
+    frame.when(ir.CreateAnd(is_decided, differs), Odds::even, [&] {
       end_stretch(number);
       ir.CreateStore(passes, stretch_is_interior);
-      return Slices();
-    };
-    frame.either(ir.CreateAnd(is_decided, differs), Odds::even, begin_stretch, [] { return Slices(); });
+    });
     return ir.CreateSelect(is_decided, ir.CreateTrunc(length, ir.getInt32Ty()), ir.getInt32(0));
   });
   end_stretch(function.getArg(3));

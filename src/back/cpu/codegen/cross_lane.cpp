@@ -1,6 +1,6 @@
 #include "back/cpu/codegen/cross_lane.h"
 
-#include "back/cpu/codegen/window.h"
+#include "back/cpu/codegen/shuffles.h"
 
 namespace lanewise::cpu::codegen {
 namespace {
@@ -24,6 +24,17 @@ Slices shuffle(Frame& frame, Values& values, const Slices& source, const Node* f
         picks.push_back(static_cast<int>(lane_for(lane)));
       }
       return pick(ir, source, picks);
+    });
+  }
+
+  if (!is_uniform && element->getScalarSizeInBits() <= 32 && frame.width <= longest_table(frame)) {
+    llvm::Type* bits = frame.vector_of(ir.getIntNTy(element->getScalarSizeInBits()));
+    const Slices table = frame.each_slice([&](uint32_t slice) {
+      return ir.CreateZExt(ir.CreateBitCast(source[slice], bits), frame.slice_type(Type::i32));
+    });
+    return frame.each_slice([&](uint32_t slice) {
+      return ir.CreateBitCast(ir.CreateTrunc(look_up(frame, table, values.slice(from, slice)), bits),
+                              source[0]->getType());
     });
   }
 

@@ -72,6 +72,9 @@ class Frame {
   // Runs one of two ways to get the same values.
   Slices either(llvm::Value* condition, Odds odds, llvm::function_ref<Slices()> if_true,
                 llvm::function_ref<Slices()> if_false);
+  void when(llvm::Value* condition, Odds odds, llvm::function_ref<void()> body) {
+    either(condition, odds, [&] { return body(), Slices(); }, [] { return Slices(); });
+  }
   // Counts an i32 from 0 to below `count`, which is not 0.
   void repeat(llvm::Value* count, llvm::function_ref<void(llvm::Value*)> body);
   // Visits the lanes of `flags` in rising order.

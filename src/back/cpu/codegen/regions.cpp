@@ -1,9 +1,31 @@
 // A private region holds each element for all lanes side by side, so a uniform index gives a plain vector access.
 #include "back/cpu/codegen/regions.h"
 
-#include "back/cpu/abi.h"
+#include <bit>
+
+#include "back/cpu/arguments.h"
 
 namespace lanewise::cpu::codegen {
+
+namespace {
+
+uint32_t low_zero_bits(const Node* value, uint32_t depth) {
+  constexpr uint32_t most = 16;
+  if (value->is_constant()) return std::min<uint32_t>(std::countr_zero(value->immediate), most);
+  const auto of_operand = [&](size_t index) {
+    return depth == 0 ? 0 : low_zero_bits(value->operands[index], depth - 1);
+  };
+  switch (value->op) {
+    case Op::add:
+    case Op::sub: return std::min(of_operand(0), of_operand(1));
+    case Op::mul: return std::min(of_operand(0) + of_operand(1), most);
+    default: return 0;
+  }
+}
+
+}  // namespace
+
+uint32_t alignment_of(const Node* value) { return 1U << low_zero_bits(value, 4); }
 
 Regions::Regions(Frame& frame, Values& values) : frame_(frame), values_(values) {
   const lane::Kernel& kernel = frame.kernel;
@@ -17,7 +39,9 @@ Regions::Regions(Frame& frame, Values& values) : frame_(frame), values_(values) 
     if (region.space == Space::local) {
       if (private_offsets_.emplace(node->region, private_size_).second) private_size_ += private_bytes(region);
     } else if (region.space == Space::table) {
-      if (!starts_.contains(node->region)) starts_[node->region] = frame.constant_data(region.table);
+      // Padded, so that a vector may be loaded from any of it.
+      if (!starts_.contains(node->region))
+        starts_[node->region] = frame.constant_data(region.table + std::string(scratch_alignment, '\0'));
     } else if (region.space != Space::shared && slot->is_constant() && !slot_bases_.contains(slot->immediate)) {
       slot_bases_[slot->immediate] = slot_base(frame.ir.getInt32(slot->immediate));
     }
@@ -69,6 +93,18 @@ llvm::Value* Regions::base(const Node& access, uint32_t slice) {
   }
 }
 
+llvm::Value* Regions::size(const Node& access) {
+  llvm::IRBuilder<>& ir = frame_.ir;
+  const lane::Region& region = frame_.kernel.region(access.region);
+  const Node* slot = access.operands[Access::slot];
+  if (region.size != 0) return ir.getInt32(region.size);
+  if (!slot->is_constant()) return nullptr;
+  const auto place = static_cast<int64_t>(slot_sizes_offset + slot->immediate * sizeof(uint32_t));
+  llvm::LoadInst* size = ir.CreateLoad(ir.getInt32Ty(), frame_.at(slot_base(ir.getInt32(parameter_slot)), place));
+  size->setMetadata(llvm::LLVMContext::MD_invariant_load, llvm::MDNode::get(ir.getContext(), {}));
+  return size;
+}
+
 Slices Regions::offsets(const Node& access) {
   llvm::IRBuilder<>& ir = frame_.ir;
   return frame_.each_slice([&](uint32_t slice) {
@@ -87,6 +123,13 @@ Slices Regions::offsets(const Node& access) {
 
 void Regions::for_each_address(const Node& access, const Slices& flags,
                                llvm::function_ref<void(llvm::Value*, llvm::Value*)> body) {
+  for_each_offset(access, flags, [&](llvm::Value* lane, llvm::Value* start, llvm::Value* offset) {
+    body(lane, frame_.at(start, offset));
+  });
+}
+
+void Regions::for_each_offset(const Node& access, const Slices& flags,
+                              llvm::function_ref<void(llvm::Value*, llvm::Value*, llvm::Value*)> body) {
   llvm::IRBuilder<>& ir = frame_.ir;
   const Node* slot = access.operands[Access::slot];
   const bool has_one_base = frame_.shapes.spread(slot) <= Level::batch;
@@ -98,7 +141,7 @@ void Regions::for_each_address(const Node& access, const Slices& flags,
       return ir.CreateLoad(ir.getInt32Ty(), ir.CreateGEP(ir.getInt32Ty(), array, lane));
     };
     llvm::Value* start = has_one_base ? common_base : slot_base(of_lane(all_slots));
-    body(lane, frame_.at(start, of_lane(all_offsets)));
+    body(lane, start, of_lane(all_offsets));
   });
 }
 

@@ -5,6 +5,9 @@
 
 namespace lanewise::cpu::codegen {
 
+// A power of two that divides the value in every lane.
+uint32_t alignment_of(const Node* value);
+
 class Regions {
  public:
   // As much as a group of accesses can span.
@@ -20,11 +23,15 @@ class Regions {
   // Whether all lanes of a slice use one block of memory.
   bool has_base(const Node& access) const;
   llvm::Value* base(const Node& access, uint32_t slice);
+  // In bytes, as an i32; null if that would take a search.
+  llvm::Value* size(const Node& access);
   // In bytes from the base, as unsigned 32-bit numbers.
   Slices offsets(const Node& access);
   // Calls `body` with each lane of `flags` and its address. Takes the frame's spill arrays 0 and 1.
   void for_each_address(const Node& access, const Slices& flags,
                         llvm::function_ref<void(llvm::Value* lane, llvm::Value* address)> body);
+  void for_each_offset(const Node& access, const Slices& flags,
+                       llvm::function_ref<void(llvm::Value* lane, llvm::Value* base, llvm::Value* offset)> body);
 
   // What an access that is not valid can read or write instead.
   llvm::Value* zeros();

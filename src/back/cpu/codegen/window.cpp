@@ -1,181 +1,232 @@
 #include "back/cpu/codegen/window.h"
 
 #include <bit>
+#include <set>
 
-#include <llvm/Analysis/VectorUtils.h>
+#include "back/cpu/codegen/shuffles.h"
 
 namespace lanewise::cpu::codegen {
 namespace {
 
 using llvm::Value;
 
-constexpr uint32_t most_chunks = 32;
+// A shuffle of two wide vectors is one instruction only with AVX-512.
+uint32_t shuffle_cost(const Machine& machine) { return machine.vector_bits == 256 ? 2 : 1; }
 
-uint32_t length_of(const Value* vector) {
-  return llvm::cast<llvm::FixedVectorType>(vector->getType())->getNumElements();
-}
-
-// From n vectors of records with n fields to one vector for each field, in log n rounds of n shuffles.
-Slices split_fields(llvm::IRBuilder<>& ir, Slices vectors) {
-  const size_t half = vectors.size() / 2;
-  for (size_t round = 1; round <= half; round *= 2) {
-    Slices next(vectors.size());
-    for (size_t pair = 0; pair < half; ++pair) {
-      for (uint32_t parity = 0; parity < 2; ++parity) {
-        const auto picks = llvm::createStrideMask(parity, 2, length_of(vectors[0]));
-        next[parity * half + pair] = ir.CreateShuffleVector(vectors[2 * pair], vectors[2 * pair + 1], picks);
-      }
-    }
-    vectors = std::move(next);
-  }
-  return vectors;
-}
-
-Slices merge_fields(llvm::IRBuilder<>& ir, Slices vectors) {
-  const size_t half = vectors.size() / 2;
-  const uint32_t lanes = length_of(vectors[0]);
-  const auto woven = llvm::createInterleaveMask(lanes, 2);
-  for (size_t round = 1; round <= half; round *= 2) {
-    Slices next;
-    for (size_t pair = 0; pair < half; ++pair) {
-      for (const uint32_t first : {0U, lanes}) {
-        next.push_back(
-            ir.CreateShuffleVector(vectors[pair], vectors[half + pair], llvm::ArrayRef(woven).slice(first, lanes)));
-      }
-    }
-    vectors = std::move(next);
-  }
-  return vectors;
-}
+uint32_t transposition_cost(uint32_t units) { return units * std::countr_zero(units); }
 
 }  // namespace
 
-Value* pick(llvm::IRBuilder<>& ir, llvm::ArrayRef<Value*> vectors, llvm::ArrayRef<int> indices) {
-  const int lanes = static_cast<int>(length_of(vectors[0]));
-  Value* result = nullptr;
-  llvm::SmallVector<int, 16> picks(indices.size(), -1);
-  bool is_in_place = false;
-  for (int source = 0; source < std::ssize(vectors); ++source) {
-    const auto is_here = [&](int index) { return index >= 0 && index / lanes == source; };
-    if (llvm::none_of(indices, is_here)) continue;
-    for (int lane = 0; lane < std::ssize(indices); ++lane) {
-      if (is_in_place && picks[lane] >= 0) picks[lane] = lane;
-      if (is_here(indices[lane])) picks[lane] = indices[lane] % lanes + (result != nullptr ? lanes : 0);
-    }
-    is_in_place = result != nullptr;
-    result = is_in_place ? ir.CreateShuffleVector(result, vectors[source], picks) : vectors[source];
-  }
-  return is_in_place ? result : ir.CreateShuffleVector(result, picks);
-}
-
-std::optional<Window> Window::plan(const Shape& offset, uint32_t first_lane, uint32_t lanes,
-                                   llvm::ArrayRef<int64_t> displacements, uint32_t element_bytes) {
-  std::vector<int64_t> distances;
+std::optional<Window> Window::plan(const Shape& offset, uint32_t first_lane, uint32_t lanes, const Fields& fields) {
+  llvm::SmallVector<int64_t, 16> distances;
   for (uint32_t lane = 0; lane < lanes; ++lane) {
     distances.push_back(sign_extend(offset.offset(first_lane + lane) - offset.offset(first_lane), Type::i32));
-    if (distances.back() % element_bytes != 0) return std::nullopt;
+    if (distances.back() % fields.bytes != 0) return std::nullopt;
   }
   const auto [nearest, farthest] = std::ranges::minmax(distances);
-  const auto [least, most] = std::ranges::minmax(displacements);
-  const int64_t length = (farthest + most - nearest - least) / element_bytes + 1;
+  if (farthest - nearest >= wrap_margin) return std::nullopt;
 
   Window window;
-  window.start_ = nearest + least;
-  window.lanes_ = lanes;
-  window.element_bytes_ = element_bytes;
-  int64_t step = lanes > 1 ? distances[1] : element_bytes;
-  for (uint32_t lane = 0; lane < lanes; ++lane) step = distances[lane] == step * lane ? step : 0;
-  window.stride_ = std::max<int64_t>(step, 0) / element_bytes;
-
-  // A gather or scatter costs about as much as a chunk for every two lanes.
-  const int64_t affordable = std::clamp<int64_t>(std::ssize(displacements) * lanes / 2, 2, most_chunks);
-  if (!window.is_contiguous() && length > affordable * lanes) return std::nullopt;
-  window.length_ = length;
-  for (const int64_t displacement : displacements) {
-    Positions& positions = window.positions_.emplace_back();
-    for (const int64_t distance : distances) {
-      positions.push_back(static_cast<int>((distance + displacement - window.start_) / element_bytes));
-    }
+  window.fields_ = fields;
+  window.start_ = nearest;
+  window.span_ = farthest - nearest + fields.span();
+  int64_t step = lanes > 1 ? distances[1] : fields.bytes;
+  for (uint32_t lane = 0; lane < lanes; ++lane) {
+    step = distances[lane] == step * lane ? step : 0;
+    window.lane_starts_.push_back(distances[lane] - nearest);
   }
+  window.stride_ = std::max<int64_t>(step, 0);
   return window;
 }
 
-bool Window::is_transposition() const {
-  return stride_ > 1 && std::has_single_bit(stride_) && chunk_count() == stride_ && lanes_ > 1;
+uint32_t Window::transposed_units(uint32_t unit_bytes) const {
+  const bool is_matrix = std::has_single_bit(stride_) && stride_ >= std::max(unit_bytes, fields_.span());
+  return is_matrix && stride_ / unit_bytes <= lanes() && fields_.span() % unit_bytes == 0 ? stride_ / unit_bytes : 0;
 }
 
-Window::Positions Window::sources() const {
-  Positions sources(size_t{chunk_count()} * lanes_, -1);
-  int source = 0;
-  for (const Positions& positions : positions_) {
-    for (const int position : positions) sources[position] = source++;
+Slices Window::lane_pointers(Frame& frame, Value* pointer) const {
+  Slices pointers;
+  for (const uint32_t start : lane_starts_) pointers.push_back(frame.at(pointer, start));
+  return pointers;
+}
+
+uint32_t Window::Cover::chunk_with(uint32_t byte) const {
+  return llvm::partition_point(starts, [&](uint32_t start) { return start + units * unit_bytes <= byte; }) -
+         starts.begin();
+}
+
+Window::Cover Window::cover() const {
+  Cover cover = {.unit_bytes = span_ < 4 ? fields_.bytes : std::max(fields_.bytes, 4U)};
+  cover.units = std::min(lanes(), std::bit_floor(span_ / cover.unit_bytes));
+  const uint32_t chunk_bytes = cover.units * cover.unit_bytes;
+  std::set<uint32_t> needed;
+  for (const uint32_t lane : lane_starts_) {
+    for (const uint32_t field : fields_.starts) needed.insert(lane + field);
   }
-  return sources;
-}
-
-bool Window::has_overlap() const {
-  const Positions all = sources();
-  return !is_contiguous() && all.size() - llvm::count(all, -1) < positions_.size() * lanes_;
-}
-
-bool Window::has_gaps() const { return !is_contiguous() && llvm::is_contained(sources(), -1); }
-
-Value* Window::load_chunk(llvm::IRBuilder<>& ir, Value* pointer, llvm::VectorType* type, uint32_t index) const {
   // The last chunk is loaded from further back, so that it ends with the window.
-  const uint32_t loaded = std::min(lanes_, length_);
-  const uint32_t start = std::min(index * lanes_, length_ - loaded);
-  Value* chunk = ir.CreateAlignedLoad(llvm::FixedVectorType::get(type->getElementType(), loaded),
-                                      ir.CreateConstGEP1_32(type->getElementType(), pointer, start), llvm::Align(1));
-  const uint32_t wanted = std::min(lanes_, length_ - index * lanes_);
-  if (wanted == lanes_) return chunk;
-  return ir.CreateShuffleVector(chunk, llvm::createSequentialMask(loaded - wanted, wanted, lanes_ - wanted));
+  for (auto byte = needed.begin(); byte != needed.end(); byte = needed.lower_bound(*byte + chunk_bytes)) {
+    cover.starts.push_back(std::min(*byte, span_ - chunk_bytes));
+  }
+  return cover;
 }
 
-Slices Window::load(llvm::IRBuilder<>& ir, Value* pointer, llvm::VectorType* type) const {
-  Slices chunks;
-  for (uint32_t index = 0; !is_contiguous() && index < chunk_count(); ++index) {
-    chunks.push_back(load_chunk(ir, pointer, type, index));
+uint32_t Window::cost_to_load(const Cover& cover, const Machine& machine) const {
+  std::set<std::pair<uint32_t, uint32_t>> uses;  // of a chunk, by a unit of the lanes
+  for (const uint32_t field : fields_.starts) {
+    for (const uint32_t lane : lane_starts_) uses.emplace(cover.chunk_with(lane + field), field / cover.unit_bytes);
   }
-  if (is_transposition()) chunks = split_fields(ir, chunks);
+  uint32_t shuffles = uses.size();
+  if (const uint32_t units = transposed_units(cover.unit_bytes))
+    shuffles = std::min(shuffles, transposition_cost(units));
+  return cover.starts.size() + shuffles * shuffle_cost(machine);
+}
+
+Slices Window::load_chunks(Frame& frame, Value* pointer, const Cover& cover) const {
+  llvm::IRBuilder<>& ir = frame.ir;
+  auto* type = llvm::FixedVectorType::get(ir.getIntNTy(8 * cover.unit_bytes), cover.units);
+  const uint32_t units = transposed_units(cover.unit_bytes);
+  const bool transposes = units == cover.starts.size() && cover.units == lanes();
+  Slices chunks;
+  for (const uint32_t start : cover.starts) {
+    Value* chunk = ir.CreateAlignedLoad(type, frame.at(pointer, start), llvm::Align(1));
+    const uint32_t early = transposes ? chunks.size() * lanes() - start / cover.unit_bytes : 0;
+    chunks.push_back(part_of(ir, chunk, early, cover.units - early, lanes()));
+  }
+  if (transposes) chunks = split_fields(ir, chunks, lanes());
 
   Slices results;
-  for (const Positions& positions : positions_) {
-    if (is_contiguous()) {
-      Value* place = ir.CreateConstGEP1_32(type->getElementType(), pointer, positions[0]);
-      results.push_back(ir.CreateAlignedLoad(type, place, llvm::Align(1)));
-    } else {
-      results.push_back(is_transposition() ? chunks[positions[0]] : pick(ir, chunks, positions));
+  for (const uint32_t field : fields_.starts) {
+    if (transposes) {
+      results.push_back(shift_down_bytes(ir, chunks[field / cover.unit_bytes], field % cover.unit_bytes));
+      continue;
     }
+    Picks picks;
+    llvm::SmallVector<uint32_t, 16> shifts;
+    for (const uint32_t lane : lane_starts_) {
+      const uint32_t chunk = cover.chunk_with(lane + field);
+      const uint32_t byte = lane + field - cover.starts[chunk];
+      picks.push_back(static_cast<int>(chunk * lanes() + byte / cover.unit_bytes));
+      shifts.push_back(byte % cover.unit_bytes);
+    }
+    results.push_back(shift_down_bytes(ir, pick(ir, chunks, picks), shifts));
   }
   return results;
 }
 
-std::vector<Window::Chunk> Window::arrange(llvm::IRBuilder<>& ir, llvm::ArrayRef<Value*> data, Value* flags) const {
-  std::vector<Chunk> chunks;
+Slices Window::load(Frame& frame, Value* pointer) const {
   if (is_contiguous()) {
-    for (size_t index = 0; index < data.size(); ++index) {
-      chunks.push_back({int64_t{positions_[index][0]} * element_bytes_, data[index], flags});
+    Slices results;
+    llvm::Type* type = frame.vector_of(frame.ir.getIntNTy(8 * fields_.bytes));
+    for (const uint32_t field : fields_.starts) {
+      results.push_back(frame.ir.CreateAlignedLoad(type, frame.at(pointer, field), llvm::Align(1)));
     }
-    return chunks;
+    return results;
   }
+  const Cover chunks = cover();
+  if (Records::can_move(fields_, lanes())) {
+    const Records records = Records::to_load(fields_);
+    if (records.cost(lanes()) < cost_to_load(chunks, frame.machine)) {
+      return records.load(frame, lane_pointers(frame, pointer));
+    }
+  }
+  return load_chunks(frame, pointer, chunks);
+}
 
-  Slices woven;
-  if (is_transposition()) {
-    woven.assign(stride_, llvm::Constant::getNullValue(data[0]->getType()));
-    for (size_t index = 0; index < data.size(); ++index) woven[positions_[index][0]] = data[index];
-    woven = merge_fields(ir, woven);
-  }
-  const Positions all = sources();
-  for (uint32_t index = 0; index < chunk_count(); ++index) {
-    const llvm::ArrayRef<int> here = llvm::ArrayRef(all).slice(size_t{index} * lanes_, lanes_);
-    if (llvm::count(here, -1) == lanes_) continue;
-    const int lanes = static_cast<int>(lanes_);
-    Positions flag_picks;
-    for (const int source : here) flag_picks.push_back(source < 0 ? lanes : source % lanes);
-    chunks.push_back({int64_t{index} * lanes_ * element_bytes_, woven.empty() ? pick(ir, data, here) : woven[index],
-                      ir.CreateShuffleVector(flags, llvm::Constant::getNullValue(flags->getType()), flag_picks)});
+std::optional<std::map<uint32_t, Window::Picks>> Window::sources() const {
+  std::map<uint32_t, Picks> chunks;
+  int source = 0;
+  for (const uint32_t field : fields_.starts) {
+    for (const uint32_t lane : lane_starts_) {
+      const uint32_t element = (lane + field) / fields_.bytes;
+      Picks& chunk = chunks.try_emplace(element / lanes(), lanes(), -1).first->second;
+      if (std::exchange(chunk[element % lanes()], source++) != -1) return std::nullopt;
+    }
   }
   return chunks;
+}
+
+std::optional<Window> Window::in_words() const {
+  if (fields_.bytes >= 4 || is_contiguous()) return std::nullopt;
+  Window merged = *this;
+  merged.fields_ = {.bytes = fields_.span() == 2 ? 2U : 4U};
+  const auto is_aligned = [&](uint32_t byte) { return byte % merged.fields_.bytes == 0; };
+  llvm::copy_if(fields_.starts, std::back_inserter(merged.fields_.starts), is_aligned);
+  const auto has_word = [&](uint32_t byte) {
+    return llvm::is_contained(merged.fields_.starts, byte - byte % merged.fields_.bytes);
+  };
+  const bool is_whole = merged.fields_.starts.size() * merged.fields_.bytes == fields_.starts.size() * fields_.bytes &&
+                        llvm::all_of(fields_.starts, has_word);
+  if (merged.fields_.bytes == fields_.bytes || !is_whole || !llvm::all_of(lane_starts_, is_aligned) || !sources()) {
+    return std::nullopt;
+  }
+  return merged;
+}
+
+bool Window::stores_chunks(const Machine& machine, bool may_have_gaps) const {
+  if (is_contiguous()) return true;
+  if (const std::optional<Window> merged = in_words()) return merged->stores_chunks(machine, may_have_gaps);
+  const auto chunks = sources();
+  if (!chunks) return false;
+  uint32_t shuffles = 0;
+  for (const auto& [number, picks] : *chunks) {
+    if (!may_have_gaps && llvm::is_contained(picks, -1)) return false;
+    std::set<int> fields;
+    for (const int source : picks) fields.insert(source < 0 ? -1 : source / static_cast<int>(lanes()));
+    shuffles += fields.size();
+  }
+  if (const uint32_t units = transposed_units(fields_.bytes)) shuffles = std::min(shuffles, transposition_cost(units));
+  // A store costs more than a load, and a record takes one for each lane.
+  const uint32_t cost = 2 * chunks->size() + shuffles * shuffle_cost(machine);
+  const Records records = Records::to_store(fields_);
+  return !Records::can_move(fields_, lanes()) || cost <= records.cost(lanes()) + records.piece_count() * lanes();
+}
+
+void Window::store_chunks(Frame& frame, Value* pointer, llvm::ArrayRef<Value*> data, Value* flags,
+                          StoreVector store_vector) const {
+  llvm::IRBuilder<>& ir = frame.ir;
+  if (is_contiguous()) {
+    for (size_t field = 0; field < data.size(); ++field) {
+      store_vector(frame.at(pointer, fields_.starts[field]), data[field], flags);
+    }
+    return;
+  }
+  if (const std::optional<Window> merged = in_words()) {
+    llvm::Type* type = frame.vector_of(ir.getIntNTy(8 * merged->fields_.bytes));
+    Slices words;
+    for (const uint32_t word : merged->fields_.starts) {
+      Slices parts;
+      for (uint32_t byte = 0; byte < merged->fields_.bytes; byte += fields_.bytes) {
+        Value* field = data[llvm::find(fields_.starts, word + byte) - fields_.starts.begin()];
+        parts.push_back(ir.CreateShl(ir.CreateZExt(field, type), uint64_t{8} * byte));
+      }
+      words.push_back(ir.CreateOr(parts));
+    }
+    return merged->store_chunks(frame, pointer, words, flags, store_vector);
+  }
+
+  Slices woven(transposed_units(fields_.bytes), llvm::Constant::getNullValue(data[0]->getType()));
+  // With few fields, picking them for each chunk is less work.
+  if (2 * data.size() <= woven.size()) woven.clear();
+  for (size_t field = 0; field < data.size() && !woven.empty(); ++field) {
+    woven[fields_.starts[field] / fields_.bytes] = data[field];
+  }
+  woven = merge_fields(ir, woven, lanes());
+
+  // Predicate bits cannot be shuffled.
+  Value* words = ir.CreateSExt(flags, frame.slice_type(Type::i32));
+  const int count = static_cast<int>(lanes());
+  const std::map<uint32_t, Picks> chunks = *sources();
+  for (const auto& [number, picks] : chunks) {
+    Picks flag_picks;
+    for (const int source : picks) flag_picks.push_back(source < 0 ? count : source % count);
+    Value* taking_part = ir.CreateShuffleVector(words, llvm::Constant::getNullValue(words->getType()), flag_picks);
+    store_vector(frame.at(pointer, int64_t{number} * count * fields_.bytes),
+                 woven.empty() ? pick(ir, data, picks) : woven[number], taking_part);
+  }
+}
+
+void Window::store_records(Frame& frame, Value* pointer, llvm::ArrayRef<Value*> data) const {
+  Records::to_store(fields_).store(frame, lane_pointers(frame, pointer), data);
 }
 
 }  // namespace lanewise::cpu::codegen

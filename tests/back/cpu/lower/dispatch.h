@@ -19,6 +19,15 @@ struct DispatchSetup {
 
 inline std::vector<std::string> tested_devices() { return {"cpu", "reference"}; }
 
+// This CPU's own, and the lesser ones that it can run.
+inline std::vector<std::string> runnable_targets() {
+  std::vector<std::string> targets = {""};
+  for (const char* target : {"x86-64-v3", "x86-64-v2"}) {
+    if (cpu::create_device({.threads = 1}, {.target = target})) targets.emplace_back(target);
+  }
+  return targets;
+}
+
 template <typename T>
 Descriptor buffer_of(std::vector<T>& values) {
   return {.buffer = std::as_writable_bytes(std::span(values))};
