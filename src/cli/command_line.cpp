@@ -142,20 +142,27 @@ void add_flags(CLI::App& command, ReflectArguments& arguments) {
 }
 
 void add_flags(CLI::App& command, CompileArguments& arguments) {
-  command.add_option("-o,--output", arguments.output, "A .spv, .spvasm, .lane, .ll or .s file")
+  command.add_option("-o,--output", arguments.output, "A .spv, .spvasm, .lane, .ll, .s or .o file")
       ->required()
       ->option_text("OUT");
-  add_list(command, "--set", arguments.settings, "NAME=VALUE", "Set a specialisation constant");
+  add_list(command, "--set", arguments.settings, "NAME=VALUE",
+           "Set a specialisation constant, an image's format or a sampler");
+  command
+      .add_option_function<std::string>(
+          "--name", [&arguments](const std::string& name) { arguments.name = name; },
+          "What the names in an object's header start with (default: OUT's stem)")
+      ->type_name("NAME");
   add_flags(command, arguments.shader);
   add_shader_of_job(command, arguments.shader);
   add_flags(command, arguments.source);
   add_timeout(command, arguments.timeout, "Stop if it takes longer");
   add_flags(command, arguments.code);
   command.footer(R"(An OUT of - prints SPIR-V assembly, and -.lane, -.ll and -.s print those forms.
+An object comes with a C header of the same name, and runs without Lanewise.
 
 Examples:
   lanewise compile blur.comp -o blur.spv
-  lanewise compile blur.comp --target x86-64-v3 -o blur.s
+  lanewise compile blur.comp --target x86-64-v3 -o blur.o
   lanewise compile sum.amber -o -.lane)");
 }
 
@@ -193,7 +200,7 @@ void add_commands(CLI::App& program, Action& chosen) {
   add_command(program, chosen, "test", test, "Run every job under the paths");
   add_command(program, chosen, "bench", bench, "Time the last RUN of each job");
   add_command(program, chosen, "reflect", reflect, "List a shader's entry points, bindings and layouts");
-  add_command(program, chosen, "compile", compile, "Write a shader as SPIR-V, lane IR, LLVM IR or assembly");
+  add_command(program, chosen, "compile", compile, "Write a shader as SPIR-V, an object file, or its code as text");
   add_command(program, chosen, "opt", opt, "Run SPIR-V passes on a shader");
   program.add_subcommand("devices", "List the devices that can run shaders")
       ->footer("Example:\n  lanewise devices")

@@ -49,6 +49,7 @@ struct CompileArguments {
   CodeFlags code;
   std::vector<std::string> settings;
   std::string output;
+  std::optional<std::string> name;
   double timeout = 0;
 };
 Result<Status> compile(const CompileArguments& arguments);

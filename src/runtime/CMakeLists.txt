@@ -1,1 +1,5 @@
 lanewise_room(USES spirv LIBRARIES Threads::Threads)
+
+# Only its header is used.
+find_path(XXHASH_INCLUDE_DIR xxhash.h REQUIRED)
+target_include_directories(lanewise_runtime SYSTEM PRIVATE ${XXHASH_INCLUDE_DIR})

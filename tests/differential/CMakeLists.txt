@@ -1,4 +1,4 @@
-set(sources expressions.cpp generate.cpp print.cpp shrink.cpp trial.cpp)
+set(sources expressions.cpp generate.cpp object_device.cpp print.cpp shrink.cpp trial.cpp)
 list(TRANSFORM sources PREPEND ${CMAKE_CURRENT_SOURCE_DIR}/)
 add_library(differential_tester STATIC EXCLUDE_FROM_ALL ${sources})
 lanewise_join_by_folder(differential_tester ${sources})

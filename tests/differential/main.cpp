@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include "base/files.h"
+#include "differential/object_device.h"
 #include "differential/program.h"
 #include "differential/trial.h"
 
@@ -21,8 +22,8 @@ int main(int count, char** arguments) {
     return 0;
   }
 
-  if (const auto device = lanewise::cpu::create_device({}, {.target = target}); !device) {
-    fmt::print(stderr, "{}\n", device.error().to_string());
+  if (!differential::can_run_objects(target)) {
+    fmt::print(stderr, "differential: this machine cannot run the target '{}'\n", target);
     return 2;
   }
 

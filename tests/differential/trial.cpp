@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "differential/expressions.h"
+#include "differential/object_device.h"
 #include "differential/shrink.h"
 #include "front/glsl/compile.h"
 
@@ -60,8 +61,8 @@ Result<Verdict> judge(const Program& program, const Shader& shader, const spirv:
   Verdict verdict = {LW_TRY(run_on(*LW_TRY(open_device("reference", options)), module, program, shader))};
   spirv::Module copy = module.clone();
   if (tamper) tamper(copy);
-  verdict.agrees =
-      LW_TRY(run_on(*LW_TRY(cpu::create_device(options, setting.code)), copy, program, shader)) == verdict.expected;
+  const auto create = setting.code.target == "aarch64" ? create_object_device : cpu::create_device;
+  verdict.agrees = LW_TRY(run_on(*LW_TRY(create(options, setting.code)), copy, program, shader)) == verdict.expected;
   return verdict;
 }
 

@@ -17,7 +17,7 @@ struct Findings {
 };
 
 // One shader, at a few of the vector widths, subgroup sizes and instruction sets that this CPU can run,
-// or at the one `target` given.
+// or at the one `target` given. "aarch64" runs as an object file, under an emulator if need be.
 Result<Findings> try_seed(uint64_t seed, const Tampering& tamper = {}, const std::string& target = {});
 
 }  // namespace lanewise::differential

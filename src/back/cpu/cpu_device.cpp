@@ -1,18 +1,15 @@
 #include "back/cpu/cpu_device.h"
 
 #include <algorithm>
-#include <bit>
 #include <mutex>
 
 #include <fmt/ranges.h>
 
-#include <lanewise/passes.h>
-
 #include "back/cpu/host.h"
 #include "back/cpu/jit/compile.h"
 #include "back/cpu/jit/loader.h"
-#include "back/cpu/lower/lower.h"
 #include "back/cpu/opt/passes.h"
+#include "back/cpu/program.h"
 #include "base/error.h"
 #include "runtime/memory.h"
 #include "runtime/workers.h"
@@ -20,42 +17,8 @@
 namespace lanewise::cpu {
 namespace {
 
-constexpr uint32_t widest_batch = 64;
 // Between two looks at the request to stop, for a kernel with no loop that looks itself.
 constexpr uint64_t invocations_per_chunk = uint64_t{1} << 22;
-
-// A module that is ready to be compiled for any bindings.
-struct Program {
-  spirv::Module module;
-  spirv::EntryPoint entry;
-  uint32_t subgroup_size = 0;
-  Target target;
-  uint32_t width = 0;
-
-  Result<lane::Kernel> lane_kernel(const Variant& variant) const {
-    return optimize(LW_TRY(lower(module, entry, subgroup_size, variant, target.machine)), target.machine, width);
-  }
-};
-
-Result<Target> target_for(const CodeOptions& code) {
-  if (code.width != 0 && (!std::has_single_bit(code.width) || code.width > widest_batch)) {
-    return error({}, "the width is {}, but must be a power of two up to {}", code.width, widest_batch);
-  }
-  return find_target(code.target);
-}
-
-Result<Program> prepare(const spirv::Module& module, const KernelOptions& options, uint32_t default_subgroup_size,
-                        const Target& target, uint32_t width) {
-  const uint32_t subgroup_size = options.subgroup_size != 0 ? options.subgroup_size : default_subgroup_size;
-  if (!std::has_single_bit(subgroup_size) || subgroup_size > widest_batch) {
-    return unsupported({}, "the subgroup size is {}, but must be a power of two up to {}", subgroup_size, widest_batch);
-  }
-  Program program = {.module = module.clone(), .subgroup_size = subgroup_size, .target = target, .width = width};
-  const spirv::Id entry = LW_TRY(spirv::find_entry_point(module, options.entry)).function;
-  LW_TRY(passes::specialize(program.module, options.specialization, entry));
-  program.entry = LW_TRY(spirv::find_entry_point(program.module, options.entry));
-  return program;
-}
 
 class CpuKernel : public Kernel {
  public:
@@ -73,7 +36,7 @@ class CpuKernel : public Kernel {
     if (is_settled) {
       LW_TRY(code_for(variant));
     } else {
-      LW_TRY(lower(module(), entry_point(), program_.subgroup_size, variant, program_.target.machine));
+      LW_TRY(program_.lowered(variant));
     }
     return {};
   }
@@ -113,8 +76,8 @@ class CpuKernel : public Kernel {
   Result<Code*> code_for(const Variant& variant) {
     if (const auto found = variants_.find(variant); found != variants_.end()) return &found->second;
 
-    const lane::Kernel kernel = LW_TRY(program_.lane_kernel(variant));
-    const Compiled compiled = compile(kernel, program_.target, Output::object);
+    const lane::Kernel kernel = LW_TRY(program_.optimized(variant));
+    const Compiled compiled = compile({{&kernel, kernel_symbol}}, program_.code.target, Output::object);
     Code code = {LW_TRY(LoadedCode::load(compiled.bytes)), kernel.placement.joined_groups};
     // A workgroup that waits for the one before it would hold up the whole of a long chunk.
     code.chunking.largest = may_wait_for_others(kernel) ? 1 : invocations_per_chunk / kernel.tile_invocations();
@@ -131,48 +94,45 @@ class CpuKernel : public Kernel {
 
 class CpuDevice : public Device {
  public:
-  CpuDevice(const DeviceOptions& options, Target target, uint32_t width)
-      : subgroup_size_(options.subgroup_size), target_(std::move(target)), width_(width), workers_(options.threads) {}
+  CpuDevice(const DeviceOptions& options, CodeChoice code)
+      : subgroup_size_(options.subgroup_size), code_(std::move(code)), workers_(options.threads) {}
 
   std::string name() const override { return "cpu"; }
 
   std::string description() const override {
-    return fmt::format("vector code for {}, {} bits wide, on {} thread{}", target_.cpu, target_.machine.vector_bits,
-                       workers_.count(), workers_.count() == 1 ? "" : "s");
+    return fmt::format("vector code for {}, {} bits wide, on {} thread{}", code_.target.cpu,
+                       code_.target.machine.vector_bits, workers_.count(), workers_.count() == 1 ? "" : "s");
   }
 
   Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) override {
     auto kernel =
-        std::make_unique<CpuKernel>(LW_TRY(prepare(module, options, subgroup_size_, target_, width_)), workers_);
+        std::make_unique<CpuKernel>(LW_TRY(Program::prepare(module, options, code_, subgroup_size_)), workers_);
     LW_TRY(kernel->build());
     return kernel;
   }
 
  private:
   uint32_t subgroup_size_;
-  Target target_;
-  uint32_t width_;
+  CodeChoice code_;
   Workers workers_;
 };
 
 }  // namespace
 
 Result<std::unique_ptr<Device>> create_device(const DeviceOptions& options, const CodeOptions& code) {
-  Target target = LW_TRY(target_for(code));
-  if (!target.lacking.empty()) {
-    return unsupported({}, "this CPU cannot run code for {}: it lacks {}", code.target, fmt::join(target.lacking, ", "))
+  CodeChoice choice = LW_TRY(CodeChoice::of(code));
+  const std::vector<std::string>& lacking = choice.target.lacking;
+  if (!lacking.empty()) {
+    return unsupported({}, "this CPU cannot run code for {}: it lacks {}", code.target, fmt::join(lacking, ", "))
         .note({}, "'lanewise compile' makes code for any target");
   }
-  return std::make_unique<CpuDevice>(options, std::move(target), code.width);
+  return std::make_unique<CpuDevice>(options, std::move(choice));
 }
 
 Result<std::string> list_code(const spirv::Module& module, const KernelOptions& options, const CodeOptions& code,
                               Listing listing) {
-  const Program program =
-      LW_TRY(prepare(module, options, DeviceOptions().subgroup_size, LW_TRY(target_for(code)), code.width));
-  const lane::Kernel kernel = LW_TRY(program.lane_kernel(default_variant(program.module, program.entry)));
-  if (listing == Listing::lane_ir) return to_string(kernel);
-  return compile(kernel, program.target, listing == Listing::llvm_ir ? Output::llvm_ir : Output::assembly).bytes;
+  const Program program = LW_TRY(Program::prepare(module, options, LW_TRY(CodeChoice::of(code))));
+  return program.listing(default_variant(program.module, program.entry), listing);
 }
 
 }  // namespace lanewise::cpu

@@ -70,7 +70,7 @@ void add_cleanup(llvm::legacy::PassManager& passes, const llvm::TargetMachine& m
 
 }  // namespace
 
-Compiled compile(const lane::Kernel& kernel, const Target& target, Output output) {
+Compiled compile(const std::vector<NamedKernel>& kernels, const Target& target, Output output) {
   const std::unique_ptr<llvm::TargetMachine> machine = create_target_machine(target);
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
@@ -78,7 +78,11 @@ Compiled compile(const lane::Kernel& kernel, const Target& target, Output output
   module.setTargetTriple(machine->getTargetTriple().str());
   module.setDataLayout(machine->createDataLayout());
 
-  Compiled compiled = {.scratch_bytes = codegen::generate(kernel, target.machine, module, kernel_symbol)};
+  Compiled compiled;
+  for (const auto& [kernel, symbol] : kernels) {
+    compiled.scratch_bytes =
+        std::max(compiled.scratch_bytes, codegen::generate(*kernel, target.machine, module, symbol));
+  }
 #ifndef NDEBUG
   LW_ASSERT(!llvm::verifyModule(module, &llvm::errs()));
 #endif

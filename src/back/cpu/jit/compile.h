@@ -12,10 +12,15 @@ enum class Output : uint8_t { llvm_ir, assembly, object };
 
 struct Compiled {
   std::string bytes;
-  uint64_t scratch_bytes = 0;  // for each thread
+  uint64_t scratch_bytes = 0;  // for each thread, whichever kernel it runs
+};
+
+struct NamedKernel {
+  const lane::Kernel* kernel = nullptr;
+  std::string_view symbol;
 };
 
 // Any number of threads may compile at once.
-Compiled compile(const lane::Kernel& kernel, const Target& target, Output output);
+Compiled compile(const std::vector<NamedKernel>& kernels, const Target& target, Output output);
 
 }  // namespace lanewise::cpu
