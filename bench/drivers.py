@@ -41,7 +41,7 @@ def compile_cpp(arguments: Sequence[str | Path]) -> None:
 
 def built_once(folder: str, settings: str, build: Callable[[Path], None]) -> Path:
     """The program of a folder of bench/, which is built once for each version of its sources and settings."""
-    sources = [BENCH / "report.h", *sorted((BENCH / folder).iterdir())]
+    sources = [BENCH / "report.h", *sorted({*(BENCH / folder).iterdir(), *(BENCH / "vkbench").iterdir()})]
     version = hashlib.sha256(b"".join([settings.encode(), *map(Path.read_bytes, sources)])).hexdigest()[:12]
     program = PEERS / f"{folder}-{version}"
     if not program.exists():
@@ -72,11 +72,13 @@ def ispc_target() -> str | None:
 
 def ispc_driver(compiler: str, target: str) -> Driver:
     def build(program: Path) -> None:
-        kernels, header = program.with_name("kernels.o"), program.with_name("kernels.h")
+        objects = {source: program.with_name(f"{source.stem}.o") for source in (BENCH / "ispc").glob("*.ispc")}
         options = ["-O3", "--pic", "--wno-perf", f"--target={target}"]
-        build_step([compiler, *options, BENCH / "ispc/kernels.ispc", "-o", kernels, "-h", header])
-        flags = ["-pthread", f'-DTARGET="{target}"', f"-I{header.parent}"]
-        compile_cpp([*flags, BENCH / "ispc/main.cpp", kernels, "-o", program])
+        for source, code in objects.items():
+            build_step([compiler, *options, source, "-o", code, "-h", code.with_suffix(".h")])
+        flags = ["-pthread", f'-DTARGET="{target}"', f"-I{program.parent}"]
+        sources = [*(BENCH / "ispc").glob("*.cpp"), BENCH / "vkbench/parse.cpp"]
+        compile_cpp([*flags, *sources, *objects.values(), "-o", program])
 
     return Driver("ispc", [str(built_once("ispc", f"{compiler} {target}", build))])
 

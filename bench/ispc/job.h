@@ -1,131 +1,84 @@
-// A job's buffers and expectations.
+// A job's buffers in memory, and its expectations.
 #pragma once
 
-#include <bit>
-#include <cmath>
 #include <cstdint>
 #include <cstdlib>
+#include <cstring>
 #include <filesystem>
-#include <fstream>
 #include <map>
 #include <memory>
-#include <sstream>
-#include <stdexcept>
 #include <string>
-#include <vector>
+#include <variant>
+
+#include "vkbench/job.h"
+#include "vkbench/verify.h"
 
 namespace ports {
 
-struct Buffer {
-  std::unique_ptr<void, void (*)(void*)> memory{nullptr, std::free};
-  size_t words = 0;
-  bool holds_floats = false;
+class Buffer {
+ public:
+  // Leaves room after the end for one vector, which a port may load and ignore.
+  explicit Buffer(const vkbench::Buffer& declared)
+      : width(declared.image ? declared.image->width : 0),
+        height(declared.image ? declared.image->height : 0),
+        bytes_(declared.initial.size()),
+        scalar_(declared.type.scalar),
+        memory_(static_cast<uint8_t*>(std::aligned_alloc(64, (bytes_ / 64 + 2) * 64)), std::free) {
+    if (!memory_) vkbench::fail("no memory for a buffer");
+    std::memcpy(memory_.get(), declared.initial.data(), bytes_);
+  }
 
   template <class T>
   operator T*() const {
-    return static_cast<T*>(memory.get());
+    return reinterpret_cast<T*>(memory_.get());
   }
 
-  double at(size_t word) const {
-    if (word >= words) throw std::runtime_error("a read past the end of a buffer");
-    const uint32_t value = static_cast<const uint32_t*>(memory.get())[word];
-    return holds_floats ? std::bit_cast<float>(value) : static_cast<double>(value);
+  size_t words() const { return bytes_ / 4; }
+
+  double at(size_t index) const {
+    if (index >= bytes_ / scalar_.size) vkbench::fail("a read past the end of a buffer");
+    return vkbench::decode(scalar_, memory_.get() + index * scalar_.size);
   }
 
-  // Sets word i to value(i).
+  // Sets element i, of the type that `value` returns, to value(i).
   template <class F>
   void fill(F value) const {
-    auto* data = static_cast<decltype(value(0))*>(memory.get());
-    for (uint32_t i = 0; i < words; ++i) data[i] = value(i);
+    decltype(value(0))* data = *this;
+    for (uint32_t i = 0; i < bytes_ / sizeof *data; ++i) data[i] = value(i);
   }
+
+  const uint32_t width, height;  // of an image
+
+ private:
+  size_t bytes_;
+  vkbench::Scalar scalar_;
+  std::unique_ptr<uint8_t, void (*)(void*)> memory_;
 };
 
-struct Expectation {
-  std::string buffer;
-  size_t word = 0;
-  double tolerance = 0;
-  std::vector<double> values;
-};
-
-// Reads the one-line forms of BUFFER and EXPECT that the workloads use.
 class Job {
  public:
-  explicit Job(const std::filesystem::path& file) {
-    std::ifstream text(file);
-    if (!text) throw std::runtime_error("cannot read the file");
-    for (std::string line; std::getline(text, line);) {
-      std::istringstream words(line);
-      std::string command;
-      words >> command;
-      if (command == "BUFFER") read_buffer(words);
-      if (command == "EXPECT") read_expectation(words);
-    }
-    if (expectations_.empty()) throw std::runtime_error("the job expects nothing");
+  explicit Job(const std::filesystem::path& file) : script_(vkbench::parse_job(vkbench::read_file(file))) {
+    for (const auto& [name, buffer] : script_.buffers) buffers_.try_emplace(name, buffer);
   }
 
-  const Buffer& operator[](const std::string& name) const {
-    const auto found = buffers_.find(name);
-    if (found == buffers_.end()) throw std::runtime_error("no buffer is named " + name);
-    return found->second;
-  }
-
+  const Buffer& operator[](const std::string& name) const { return vkbench::look_up(buffers_, name, "buffer"); }
   int size(size_t index = 0) const { return static_cast<int>((*this)["size"].at(index)); }
 
   void verify() const {
-    for (const Expectation& expectation : expectations_) {
-      size_t word = expectation.word;
-      for (const double wanted : expectation.values) {
-        const double actual = (*this)[expectation.buffer].at(word);
-        if (!(std::fabs(actual - wanted) <= expectation.tolerance))
-          throw std::runtime_error(expectation.buffer + " has " + std::to_string(actual) + " at byte " +
-                                   std::to_string(word * 4) + ", expected " + std::to_string(wanted));
-        ++word;
-      }
+    const vkbench::Contents contents = [this](const std::string& name) -> const uint8_t* { return (*this)[name]; };
+    bool checked = false;
+    for (const vkbench::Command& command : script_.commands) {
+      const auto* expectation = std::get_if<vkbench::ExpectValues>(&command);
+      if (!expectation) continue;
+      if (const auto problem = vkbench::verify(*expectation, script_, contents)) vkbench::fail(*problem);
+      checked = true;
     }
+    if (!checked) vkbench::fail("the job expects nothing");
   }
 
  private:
-  static std::vector<double> read_numbers(std::istream& words) {
-    std::vector<double> numbers;
-    for (double number; words >> number;) numbers.push_back(number);
-    return numbers;
-  }
-
-  void read_buffer(std::istream& words) {
-    std::string name, keyword, type, form;
-    words >> name >> keyword >> type >> form;
-    const std::vector<double> numbers = read_numbers(words);
-    if (numbers.empty()) throw std::runtime_error("cannot read the buffer " + name);
-
-    Buffer& buffer = buffers_[name];
-    const bool listed = form == "DATA";
-    buffer.holds_floats = type.find("float") != std::string::npos;
-    buffer.words = listed ? numbers.size() : static_cast<size_t>(numbers[0]) * (type.starts_with("vec4") ? 4 : 1);
-    buffer.memory.reset(std::aligned_alloc(64, (buffer.words / 16 + 1) * 64));
-    if (!buffer.memory) throw std::runtime_error("no memory for the buffer " + name);
-    if (!listed)
-      buffer.fill([](uint32_t) { return 0u; });
-    else if (buffer.holds_floats)
-      buffer.fill([&](uint32_t i) { return static_cast<float>(numbers[i]); });
-    else
-      buffer.fill([&](uint32_t i) { return static_cast<uint32_t>(numbers[i]); });
-  }
-
-  void read_expectation(std::istream& words) {
-    Expectation expectation;
-    std::string keyword;
-    size_t offset = 0;
-    words >> expectation.buffer >> keyword >> offset >> keyword;
-    if (keyword == "TOLERANCE") words >> expectation.tolerance >> keyword;
-    expectation.word = offset / 4;
-    expectation.values = read_numbers(words);
-    if (keyword != "EQ" || expectation.values.empty())
-      throw std::runtime_error("cannot read an expectation of " + expectation.buffer);
-    expectations_.push_back(std::move(expectation));
-  }
-
+  vkbench::Job script_;
   std::map<std::string, Buffer> buffers_;
-  std::vector<Expectation> expectations_;
 };
 
 }  // namespace ports
