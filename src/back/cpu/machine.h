@@ -5,6 +5,8 @@
 
 namespace lanewise::cpu {
 
+constexpr uint32_t cache_line_bytes = 64;
+
 struct Machine {
   uint32_t vector_bits = 128;
   uint32_t vector_registers = 16;

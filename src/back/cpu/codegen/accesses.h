@@ -12,6 +12,8 @@ inline void emit_accesses(Frame& frame, Values& values, Regions& regions, llvm::
   (group.front()->op == Op::load ? emit_loads : emit_stores)(frame, values, regions, group);
 }
 
+void emit_prefetch(Frame& frame, Values& values, Regions& regions, const Node& prefetch);
+
 void emit_atomic(Frame& frame, Values& values, Regions& regions, const Tallies& tallies, const Node& atomic,
                  bool is_result_used);
 

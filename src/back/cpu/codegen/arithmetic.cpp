@@ -1,9 +1,7 @@
 #include "back/cpu/codegen/arithmetic.h"
 
-#include <bit>
-#include <cmath>
-
 #include <llvm/Analysis/VectorUtils.h>
+#include <llvm/IR/IntrinsicInst.h>
 #include <llvm/IR/IntrinsicsX86.h>
 
 #include "back/cpu/codegen/calls.h"
@@ -55,7 +53,7 @@ class Arithmetic {
       case Op::fadd: return ir_.CreateFAdd(a_, b_);
       case Op::fsub: return ir_.CreateFSub(a_, b_);
       case Op::fmul: return ir_.CreateFMul(a_, b_);
-      case Op::fdiv: return float_divide();
+      case Op::fdiv: return ir_.CreateFDiv(a_, b_);
       case Op::fma: return fma(a_, operands_[1], b_);
       case Op::fneg: return ir_.CreateFNeg(a_);
       case Op::fabs: return call(Intrinsic::fabs);
@@ -78,7 +76,7 @@ class Arithmetic {
       case Op::fconvert: return ir_.CreateFPCast(a_, result_type());
       case Op::stof: return ir_.CreateSIToFP(number(), result_type());
       case Op::utof: return ir_.CreateUIToFP(number(), result_type());
-      case Op::ftos: return ir_.CreateFreeze(ir_.CreateFPToSI(a_, result_type()));
+      case Op::ftos: return ir_.CreateFreeze(float_to_signed());
       case Op::ftou: return ir_.CreateFreeze(ir_.CreateFPToUI(a_, result_type()));
       case Op::half_to_float: return half_to_float();
       case Op::float_to_half: return float_to_half();
@@ -173,19 +171,14 @@ class Arithmetic {
     return ir_.CreateSub(a_, ir_.CreateMul(quotient, in_all_lanes(divisor)));
   }
 
-  // An integer over a small whole constant, as in float(byte) / 255, is far enough from any tie that two products with
-  // the parts of the reciprocal round as the quotient does.
-  Value* float_divide() {
-    const Node* divisor = node_.operands[1];
-    const bool is_of_integer = node_.operands[0]->op == Op::stof || node_.operands[0]->op == Op::utof;
-    if (node_.type == Type::f32 && frame_.machine.has_fma && is_of_integer && divisor->is_constant()) {
-      const double whole = std::bit_cast<float>(static_cast<uint32_t>(divisor->immediate));
-      if (whole >= 1 && whole <= 0x1p16 && whole == std::floor(whole)) {
-        const double high = static_cast<float>(1 / whole);
-        return fma(a_, real(high), ir_.CreateFMul(a_, real(static_cast<float>(1 / whole - high))));
-      }
+  // x86 rounds to nearest as it converts.
+  Value* float_to_signed() {
+    const auto* source = llvm::dyn_cast<llvm::IntrinsicInst>(a_);
+    if (source == nullptr || source->getIntrinsicID() != Intrinsic::roundeven || !frame_.machine.has_gather ||
+        node_.type != Type::i32) {
+      return ir_.CreateFPToSI(a_, result_type());
     }
-    return ir_.CreateFDiv(a_, b_);
+    return ir_.CreateIntrinsic(Intrinsic::lrint, {result_type(), a_->getType()}, {source->getArgOperand(0)});
   }
 
   // The CPU's estimate at its full width, so that a lane's result does not depend on the shape of its operand.

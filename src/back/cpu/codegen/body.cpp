@@ -49,9 +49,28 @@ void BodyEmitter::find_losses() {
   });
 }
 
-void BodyEmitter::emit_tile() {
-  if (regions_.has_phases()) regions_.clear_private_memory();
-  emit_body(frame_.kernel.body);
+llvm::Value* BodyEmitter::emit_tiles(llvm::Value* most) {
+  llvm::IRBuilder<>& ir = frame_.ir;
+  const Nodes& body = frame_.kernel.body;
+  const lane::Placement& placement = frame_.kernel.placement;
+  const bool is_one_phase =
+      body.size() == 1 && body[0]->op == Op::batches && body[0]->immediate == placement.batch_count;
+  if (placement.swept_batches == 0 || !is_one_phase) {
+    if (regions_.has_phases()) regions_.clear_private_memory();
+    emit_body(body);
+    return ir.getInt32(1);
+  }
+
+  llvm::Value* first_tile = frame_.tile[0];
+  frame_.repeat(ir.getInt32(placement.batch_count / placement.swept_batches), [&](llvm::Value* row) {
+    llvm::Value* first_batch = ir.CreateMul(row, ir.getInt32(placement.swept_batches));
+    frame_.repeat(most, [&](llvm::Value* index) {
+      frame_.tile[0] = ir.CreateAdd(first_tile, index);
+      emit_batches(*body[0], first_batch, placement.swept_batches);
+    });
+  });
+  frame_.tile[0] = first_tile;
+  return most;
 }
 
 llvm::Value* BodyEmitter::emit_test() {
@@ -95,15 +114,18 @@ void BodyEmitter::emit_node(const Node& node) {
     case Op::branch: return frame_.shapes.diverges(&node) ? emit_divergent_choice(node) : emit_choice(node);
     case Op::loop: return emit_loop(node);
     case Op::exit: return emit_exit(node);
-    case Op::batches: return emit_batches(node);
+    case Op::prefetch: return emit_prefetch(frame_, values_, regions_, node);
+    case Op::batches: {
+      const auto run = lane::BatchRun::of(node);
+      return emit_batches(node, frame_.ir.getInt32(run.first), run.end - run.first);
+    }
     default: return values_.define_pure(node);
   }
 }
 
-void BodyEmitter::emit_batches(const Node& node) {
-  const auto run = lane::BatchRun::of(node);
-  frame_.repeat(frame_.ir.getInt32(run.end - run.first), [&](llvm::Value* index) {
-    frame_.batch = run.first == 0 ? index : frame_.ir.CreateAdd(index, frame_.ir.getInt32(run.first));
+void BodyEmitter::emit_batches(const Node& node, llvm::Value* first, uint32_t count) {
+  frame_.repeat(frame_.ir.getInt32(count), [&](llvm::Value* index) {
+    frame_.batch = frame_.ir.CreateAdd(first, index);
     if (!regions_.has_phases()) regions_.clear_private_memory();
     emit_body(node.bodies[0]);
   });

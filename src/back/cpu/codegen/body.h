@@ -13,7 +13,8 @@ class BodyEmitter {
   explicit BodyEmitter(Frame& frame);
 
   void emit_prologue() { emit_body(frame_.kernel.prologue); }
-  void emit_tile();
+  // For tiles side by side from the frame's, of which there may be `most`. Returns how many it takes.
+  llvm::Value* emit_tiles(llvm::Value* most);
   void emit_epilogue() { tallies_.add_to_buffers(); }
   // For the test of an Interior.
   llvm::Value* emit_test();
@@ -29,7 +30,7 @@ class BodyEmitter {
   void find_losses();
   void emit_body(const Nodes& body);
   void emit_node(const Node& node);
-  void emit_batches(const Node& node);
+  void emit_batches(const Node& node, llvm::Value* first, uint32_t count);
   Storage saved(const Node& node);
 
   Target& open(const Node& construct);

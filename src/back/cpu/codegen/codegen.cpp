@@ -60,10 +60,10 @@ class TileCursor {
   std::array<llvm::Value*, 3> positions_ = {};
 };
 
-// Calls `step` with the number of a tile and how many are left, until it has taken them all. It returns how many of
-// the row it takes, as an i32.
+// Calls `step` with the number of a tile and how many of its row are left, until it has taken them all. It returns how
+// many it takes. Both counts are i32s.
 void for_all_tiles(Frame& frame, llvm::Function& function,
-                   llvm::function_ref<llvm::Value*(TileCursor&, llvm::Value* number, llvm::Value* left)> step) {
+                   llvm::function_ref<llvm::Value*(llvm::Value* number, llvm::Value* left)> step) {
   llvm::IRBuilder<>& ir = frame.ir;
   llvm::Value* first = function.getArg(2);
   llvm::Value* end = function.getArg(3);
@@ -81,7 +81,9 @@ void for_all_tiles(Frame& frame, llvm::Function& function,
   ir.SetInsertPoint(head);
   cursor.enter();
   llvm::Value* number = ir.CreateLoad(ir.getInt64Ty(), next);
-  llvm::Value* taken = step(cursor, number, ir.CreateSub(end, number));
+  llvm::Value* left = ir.CreateBinaryIntrinsic(llvm::Intrinsic::umin, ir.CreateSub(end, number),
+                                               ir.CreateZExt(cursor.left_in_row(), ir.getInt64Ty()));
+  llvm::Value* taken = step(number, ir.CreateTrunc(left, ir.getInt32Ty()));
   if (frame.is_open()) {
     cursor.advance(taken);
     number = ir.CreateAdd(number, ir.CreateZExt(taken, ir.getInt64Ty()));
@@ -95,10 +97,7 @@ uint64_t define_version(const lane::Kernel& kernel, const Machine& machine, llvm
   Frame frame(kernel, machine, function);
   BodyEmitter emitter(frame);
   emitter.emit_prologue();
-  for_all_tiles(frame, function, [&](TileCursor&, llvm::Value*, llvm::Value*) {
-    emitter.emit_tile();
-    return frame.ir.getInt32(1);
-  });
+  for_all_tiles(frame, function, [&](llvm::Value*, llvm::Value* left) { return emitter.emit_tiles(left); });
   emitter.emit_epilogue();
   frame.ir.CreateRetVoid();
   return frame.scratch_bytes();
@@ -138,8 +137,8 @@ void define_chooser(const lane::Kernel& test, const Machine& machine, llvm::Func
     ir.CreateStore(end, stretch_start);
   };
 
-  for_all_tiles(frame, function, [&](TileCursor& cursor, llvm::Value* number, llvm::Value* left) {
-    llvm::Value* rest = least(left, ir.CreateZExt(cursor.left_in_row(), ir.getInt64Ty()));
+  for_all_tiles(frame, function, [&](llvm::Value* number, llvm::Value* left) {
+    llvm::Value* rest = ir.CreateZExt(left, ir.getInt64Ty());
     llvm::Value* wanted = ir.CreateLoad(ir.getInt64Ty(), reach);
     llvm::Value* length = least(rest, wanted);
     llvm::Value* all_but_one = ir.CreateSub(length, ir.getInt64(1));

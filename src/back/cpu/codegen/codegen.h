@@ -12,7 +12,8 @@ class Module;
 
 namespace lanewise::cpu::codegen {
 
-// Adds the kernel to the module as a KernelFunction that calls nothing outside it. Returns how many bytes of scratch it needs.
+// Adds the kernel to the module as a KernelFunction that calls nothing outside it. Returns how many bytes of scratch it
+// needs.
 uint64_t generate(const lane::Kernel& kernel, const Machine& machine, llvm::Module& module, std::string_view name);
 
 }  // namespace lanewise::cpu::codegen

@@ -2,6 +2,7 @@
 //
 // Each way of loading gives a vector for each access of the first slice, then for each of the second, and so on.
 #include <bit>
+#include <set>
 
 #include "back/cpu/codegen/access_group.h"
 #include "back/cpu/codegen/accesses.h"
@@ -237,6 +238,27 @@ class Loads : AccessGroup {
 };
 
 }  // namespace
+
+void emit_prefetch(Frame& frame, Values& values, Regions& regions, const Node& prefetch) {
+  llvm::IRBuilder<>& ir = frame.ir;
+  const Node* offset = prefetch.operands[Access::offset];
+  const Shape& shape = frame.shapes[offset];
+  if (!shape.has_base() || !regions.has_base(prefetch)) return;
+  for (uint32_t slice = 0; slice < frame.slice_count; ++slice) {
+    const uint32_t first = slice * frame.slice_width;
+    std::set<int64_t> lines;
+    for (uint32_t lane = first; lane < first + frame.slice_width; ++lane) {
+      lines.insert(sign_extend(shape.offset(lane) - shape.offset(first), Type::i32) & -int64_t{cache_line_bytes});
+    }
+    Value* start = ir.CreateAdd(values.first(offset, slice), ir.getInt32(prefetch.immediate));
+    for (const int64_t line : lines) {
+      Value* address = frame.at(frame.at(regions.base(prefetch, slice), start), line);
+      // To read, into every level, as data.
+      ir.CreateIntrinsic(llvm::Intrinsic::prefetch, {ir.getPtrTy()},
+                         {address, ir.getInt32(0), ir.getInt32(3), ir.getInt32(1)});
+    }
+  }
+}
 
 void emit_loads(Frame& frame, Values& values, Regions& regions, llvm::ArrayRef<Node*> group) {
   Loads(frame, values, regions, group).emit();

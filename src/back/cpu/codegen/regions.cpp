@@ -33,7 +33,7 @@ Regions::Regions(Frame& frame, Values& values) : frame_(frame), values_(values) 
   uint32_t phases = 0;
   const auto note = [&](const Node* node) {
     if (node->op == Op::batches) phases += frame.shapes.structure().parent(node) == nullptr ? 1 : 2;
-    if (!node->is_access()) return;
+    if (!node->is_access() && node->op != Op::prefetch) return;
     const lane::Region& region = kernel.region(node->region);
     const Node* slot = node->operands[Access::slot];
     if (region.space == Space::local) {

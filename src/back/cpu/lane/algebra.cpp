@@ -16,6 +16,11 @@ bool is_commutative(Op op) {
 
 bool is_positive(const Node* node) { return node->range.high <= all_ones(node->type) / 2; }
 
+double real_value(const Node& constant) {
+  if (constant.type == Type::f64) return std::bit_cast<double>(constant.immediate);
+  return std::bit_cast<float>(static_cast<uint32_t>(constant.immediate));
+}
+
 // Matches `x op constant`.
 bool has_constant(const Node* node, Op op) { return node->op == op && node->operands[1]->is_constant(); }
 
@@ -63,6 +68,8 @@ class Rules {
       case Op::select: return select();
       case Op::fmul: return b_ == build_.real(b_->type, 1) ? a_ : nullptr;
       case Op::fdiv: return float_divide();
+      case Op::fmin:
+      case Op::fmax: return is_clamped_already(a_) ? a_ : nullptr;
       case Op::fneg: return a_->op == Op::fneg ? a_->operands[0] : nullptr;
       case Op::zext:
       case Op::sext:
@@ -171,11 +178,20 @@ class Rules {
     return otherwise->is_constant(1) ? op(Op::bit_or, build_.invert(a_), b_) : nullptr;
   }
 
+  // As when a shader clamps a colour, and storing it clamps it again.
+  bool is_clamped_already(const Node* value) const {
+    if (!b_->is_constant() || (value->op != Op::fmin && value->op != Op::fmax)) return false;
+    const Node* limit = value->operands[1];
+    if (value->op == node_.op || !limit->is_constant()) return limit == b_;
+    const bool leaves_room =
+        node_.op == Op::fmax ? real_value(*limit) > real_value(*b_) : real_value(*limit) < real_value(*b_);
+    return leaves_room && value->operands[0]->op == node_.op && value->operands[0]->operands[1] == b_;
+  }
+
   // x / 2^k  =  x * 2^-k
   Node* float_divide() {
     if (!b_->is_constant()) return nullptr;
-    const double divisor = b_->type == Type::f32 ? std::bit_cast<float>(static_cast<uint32_t>(b_->immediate))
-                                                 : std::bit_cast<double>(b_->immediate);
+    const double divisor = real_value(*b_);
     int exponent = 0;
     if (std::fabs(std::frexp(divisor, &exponent)) != 0.5 || std::abs(exponent) > 100) return nullptr;
     return op(Op::fmul, a_, build_.real(b_->type, 1 / divisor));

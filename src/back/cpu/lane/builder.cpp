@@ -62,7 +62,7 @@ Node* Builder::real(Type type, double value) {
 }
 
 Node* Builder::make(Op op, Type type, Nodes operands, uint64_t immediate) {
-  const bool may_fuse = may_fuse_ && (op == Op::fadd || op == Op::fsub || op == Op::fmul);
+  const bool may_fuse = may_fuse_ && op >= Op::fadd && op <= Op::fdiv;
   return add({.op = op, .type = type, .may_fuse = may_fuse, .immediate = immediate, .operands = std::move(operands)});
 }
 

@@ -75,6 +75,7 @@ enum class Effect : uint8_t {
   X(print, writes, 20)  /* i64s, for the message that the immediate names */                                        \
   X(clock, reads, 20)   /* one reading for the batch */                                                             \
   X(save, writes, 1) X(restore, reads, 1) /* the immediate numbers a Saved; all lanes, active or not */             \
+  X(prefetch, writes, 1) /* has the operands of a load from a buffer; any address will do */                         \
   X(verdict, writes, 0) /* ends the test of an Interior */                                                           \
   X(block, control, 0) X(branch, control, 2) X(loop, control, 2) X(exit, control, 0)                                \
   X(batches, control, 2) /* runs its body for each batch of the BatchRun that is its immediate */
@@ -141,7 +142,7 @@ struct Node {
   Op op = Op::constant;
   Type type = Type::none;
   Atomic atomic = Atomic::none;
-  bool may_fuse = false;     // a float add or multiply that may become part of an `fma`
+  bool may_fuse = false;     // float arithmetic that may be done with an `fma`
   bool is_volatile = false;  // an access to memory that other threads use meanwhile
   bool is_pinned = false;    // an access that is known to be valid only if it runs where it is
   bool invariant = false;    // a constant, or in the prologue
@@ -196,6 +197,8 @@ struct Placement {
   uint32_t width = 1;
   uint32_t joined_groups = 1;
   uint32_t batch_count = 1;
+  // If not 0, tiles are independent of one another, and a row of this many batches runs for many tiles before the next.
+  uint32_t swept_batches = 0;
 
   uint32_t slice_count() const { return width / slice_width; }
 };

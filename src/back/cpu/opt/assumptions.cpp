@@ -22,6 +22,8 @@ bool is_margin(const Node* bound) {
   return bound->is_constant() && sign_extend(bound->immediate, bound->type) < widest_margin;
 }
 
+bool is_signed_division(const Node& node) { return node.op == Op::sdiv || node.op == Op::srem; }
+
 uint64_t cost_of_nodes(std::span<Node* const> nodes) {
   uint64_t cost = 0;
   for (const Node* node : nodes) {
@@ -73,6 +75,8 @@ class AssumptionChooser : public Rewriter {
         choose_for_condition(node, likely_side_of_select(node));
       } else if (node.op >= Op::umin && node.op <= Op::smax) {
         choose_for_clamp(node);
+      } else if (is_signed_division(node)) {
+        choose_for_division(node);
       } else if (loop && loop->test == &node) {
         walk_loop_test(*loop);
       } else if (node.op == Op::branch) {
@@ -208,6 +212,16 @@ class AssumptionChooser : public Rewriter {
     assume(clamp, {value}, intervals_.always(order), order, !place_.is_guarded);
   }
 
+  // Only without a sign does `x / 2` keep a shape.
+  void choose_for_division(const Node& division) {
+    const Node* dividend = division.operands[0];
+    const Node* divisor = division.operands[1];
+    if (!divisor->is_constant() || divisor->immediate > INT32_MAX || !is_position(dividend)) return;
+    if (assume(division, {dividend}, intervals_.never_negative(dividend), std::nullopt, !place_.is_guarded)) {
+      saved_ += place_.weight * cost_of(division.op);
+    }
+  }
+
   void choose_for_access(const Node& access) {
     // The bounds of a small array are tight at every tile, so loose ones would fail at every tile.
     const bool is_small = old_.region(access.region).size != 0;
@@ -241,8 +255,12 @@ class AssumptionChooser : public Rewriter {
       member.addend = sign_extend(value->operands[1]->immediate, value->type);
       value = value->operands[0];
     }
-    const Family family = {value->id,  (moves_left ? order.right : order.left)->id, place_.is_skipped.node()->id,
-                           moves_left, order.is_signed,                             order.is_strict};
+    const Family family = {value->id,
+                           (moves_left ? order.right : order.left)->id,
+                           place_.is_skipped.node()->id,
+                           moves_left,
+                           order.is_signed,
+                           order.is_strict};
     std::array<Member, 2>& ends = families_.try_emplace(family, std::array{member, member}).first->second;
     if (member.addend < ends[0].addend) ends[0] = member;
     if (member.addend > ends[1].addend) ends[1] = member;
@@ -274,6 +292,9 @@ class AssumptionApplier : public Rewriter {
     }
     if (known.empty()) return Rewriter::rewrite(node);
     if (node.op >= Op::umin && node.op <= Op::smax) return bind(&node, copy_of(known[0].condition));
+    if (is_signed_division(node)) {
+      return bind(&node, build_.make(node.op == Op::sdiv ? Op::udiv : Op::urem, node.type, copies_of(node.operands)));
+    }
 
     const size_t index = node.is_access() ? Access::valid : 0;
     Node* condition = without(node.operands[index], known);

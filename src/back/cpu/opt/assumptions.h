@@ -9,6 +9,7 @@ namespace lanewise::cpu::lane {
 
 struct Assumption {
   // Part of the condition of an access, a branch or a select. For a minimum or maximum: the operand that it equals.
+  // For a signed division: its dividend, which is not negative.
   Literal literal;
   bool needs_test = true;  // or else it is proved for every tile
 };

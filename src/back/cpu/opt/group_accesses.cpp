@@ -32,7 +32,7 @@ class Scheduler {
   using Order = std::list<Node*>;
 
   bool must_stay_apart(const Node& access, const Node& other) const {
-    if (other.op == Op::save) return false;
+    if (other.op == Op::save || other.op == Op::prefetch) return false;
     if (!other.is_access()) return effect_of(other.op) == Effect::control || effect_of(other.op) == Effect::writes;
     if (other.is_volatile || other.op == Op::atomic) return true;
     if (access.op == Op::load && other.op == Op::load) return false;

@@ -94,7 +94,8 @@ class Interchanger : public Rewriter {
     if (!node.is_access() || old_.space_of(node) != Space::buffer) return false;
     const Slope across = per_batch_[node.operands[Access::offset]];
     const Slope along = per_turn_[node.operands[Access::offset]];
-    return across && *across != 0 && (!along || std::abs(*along) >= std::max(least_stride_bytes, 2 * std::abs(*across)));
+    return across && *across != 0 &&
+           (!along || std::abs(*along) >= std::max(least_stride_bytes, 2 * std::abs(*across)));
   }
 
   void rewrite(const Node& node) override {

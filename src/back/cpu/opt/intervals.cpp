@@ -20,9 +20,9 @@ int64_t least_of_type(bool is_signed) { return is_signed ? INT32_MIN : 0; }
 int64_t greatest_of_type(bool is_signed) { return is_signed ? INT32_MAX : UINT32_MAX; }
 
 bool has_interval_rule(Op op) {
-  constexpr std::array ops = {Op::add,  Op::sub,     Op::mul,    Op::udiv,    Op::sdiv,  Op::urem,
-                              Op::srem, Op::bit_and, Op::bit_or, Op::bit_xor, Op::shl,   Op::lshr,
-                              Op::ashr, Op::umin,    Op::umax,   Op::smin,    Op::smax,  Op::select};
+  constexpr std::array ops = {Op::add,  Op::sub,     Op::mul,    Op::udiv,    Op::sdiv, Op::urem,
+                              Op::srem, Op::bit_and, Op::bit_or, Op::bit_xor, Op::shl,  Op::lshr,
+                              Op::ashr, Op::umin,    Op::umax,   Op::smin,    Op::smax, Op::select};
   return std::ranges::find(ops, op) != ops.end();
 }
 

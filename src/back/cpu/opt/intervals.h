@@ -41,6 +41,7 @@ class Intervals {
   // These give a boolean. If it is true, the claim holds throughout the run.
   Value always(Literal literal, uint32_t depth = 0);
   Value always(const Order& order);
+  Value never_negative(const Node* value) { return natural(value).ok; }
   Value never_passes(const CountedLoop& loop);
 
  private:

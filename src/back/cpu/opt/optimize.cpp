@@ -14,6 +14,7 @@ Kernel tidy(const Kernel& kernel) { return remove_dead_code(promote_variables(ke
 Kernel schedule(Kernel kernel) {
   kernel = remove_dead_code(kernel);
   while (std::optional<Kernel> uniform = make_barriers_uniform(kernel)) kernel = tidy(*uniform);
+  if (std::optional<Kernel> prefetching = add_prefetches(kernel)) kernel = std::move(*prefetching);
   if (std::optional<Kernel> interchanged = interchange_loops(kernel)) kernel = std::move(*interchanged);
   kernel = remove_dead_code(split_batches(remove_dead_code(cut_phases(kernel))));
   group_accesses(kernel);

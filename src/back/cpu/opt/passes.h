@@ -43,6 +43,10 @@ std::optional<Kernel> split_strided_loops(const Kernel& kernel);
 // switched off. Nothing if it already is. One application may uncover the need for another.
 std::optional<Kernel> make_barriers_uniform(const Kernel& kernel);
 
+// Where a workgroup of several rows moves on by jumps that the CPU cannot foresee, asks for what it will need next.
+// Nothing for other workgroups.
+std::optional<Kernel> add_prefetches(const Kernel& kernel);
+
 // Puts a barrier in each loop in which batches would walk memory side by side, so that it goes around the batches.
 // Nothing if there is none.
 std::optional<Kernel> interchange_loops(const Kernel& kernel);

@@ -67,6 +67,11 @@ Layout choose_layout(const Kernel& kernel, const Machine& machine, uint32_t widt
   placement.width = width;
   placement.batch_count =
       divide_up(layout.columns, layout.batch_columns) * divide_up(layout.rows, width / layout.batch_columns);
+
+  // A picture streams best by whole rows. A kernel with a loop gains more from what the rows of a tile share.
+  const bool has_loop = any_node(kernel.body, [](const Node* node) { return node->op == Op::loop; });
+  const uint32_t batches_across = divide_up(layout.columns, layout.batch_columns);
+  if (!has_loop && batches_across < placement.batch_count && can_join(kernel)) placement.swept_batches = batches_across;
   return layout;
 }
 

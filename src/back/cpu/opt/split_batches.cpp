@@ -52,7 +52,8 @@ class BatchSplitter : public Rewriter {
       size += effect_of(node->op) == Effect::pure || node->op == Op::exit ? 1 : 2;
       const Outcome outcome = node->op == Op::branch ? outcome_in(node->operands[0], batch, ranges) : Outcome::mixed;
       for (size_t side = 0; side < node->bodies.size(); ++side) {
-        if (outcome != (side == 0 ? Outcome::never : Outcome::always)) size += size_of(node->bodies[side], batch, ranges);
+        if (outcome != (side == 0 ? Outcome::never : Outcome::always))
+          size += size_of(node->bodies[side], batch, ranges);
       }
     }
     return size;

@@ -61,9 +61,11 @@ class StridedLoopSplitter : public Rewriter {
     }
     const Step step = counted->step_of(*counted->counter).value();
     if (step.subtracts || !is_tile_wide(step.amount) || !is_tile_wide(counted->bound())) return std::nullopt;
+    if (!is_made_before(counted->bound(), loop)) return std::nullopt;
     if (conjuncts_of({counted->test->operands[0], counted->staying_side == 0}).size() != 1) return std::nullopt;
     const Nodes& staying = counted->test->bodies[counted->staying_side];
-    if (staying.size() != 1 || staying[0]->target != counted->test || !staying[0]->operands.empty()) return std::nullopt;
+    if (staying.size() != 1 || staying[0]->target != counted->test || !staying[0]->operands.empty())
+      return std::nullopt;
     if (structure.parent(counted->next_turn) != &loop) return std::nullopt;
 
     Split split = {.counted = *counted, .spread = static_cast<uint64_t>(counted->addend)};
@@ -128,14 +130,6 @@ class StridedLoopSplitter : public Rewriter {
     const CountedLoop& counted = split.counted;
     const size_t counter = counted.counter->immediate;
     const Value start = offset.with(label->outputs[counter]);
-    Nodes parameters = label->outputs;
-    parameters[counter] = (start + offset).node();
-    bind_outputs(loop, parameters);
-    bind(&loop, label);
-
-    const Nodes& body = loop.bodies[0];
-    const auto test = std::ranges::find(body, counted.test);
-    rewrite_body({body.begin(), test});
     // Where the bound is too low to take the spread from, the limit is the least number, which nothing is below.
     const uint64_t margin = split.spread - (counted.order.is_strict ? 0 : 1);
     const bool is_signed = counted.order.is_signed;
@@ -144,6 +138,14 @@ class StridedLoopSplitter : public Rewriter {
     const Value all_pass = is_signed ? signed_less(start, limit) : start < limit;
     build_.branch(all_pass.node(), {}, [](Node*) {}, [&](Node*) { build_.exit(done, label->outputs); });
 
+    // After the test, where `start` has bounds.
+    Nodes parameters = label->outputs;
+    parameters[counter] = (start + offset).node();
+    bind_outputs(loop, parameters);
+    bind(&loop, label);
+    const Nodes& body = loop.bodies[0];
+    const auto test = std::ranges::find(body, counted.test);
+    rewrite_body({body.begin(), test});
     rewrite_body({std::next(test), std::prev(body.end())});
     if (!build_.reachable()) return;
     Nodes next = copies_of(counted.next_turn->operands);
