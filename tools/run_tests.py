@@ -114,7 +114,7 @@ def run_suite(suite: Suite) -> tuple[Counts, str]:
     """The counts, and what to print. A suite that crashes or hangs counts as one failure."""
     start = time.monotonic()
     try:
-        result = run(suite.command, suite.environment, SUITE_SECONDS)
+        result = run(suite.command, {"LANEWISE_CACHE": "off"} | suite.environment, SUITE_SECONDS)
     except subprocess.TimeoutExpired:
         return Counts(failed=1), f"FAIL {suite.name}: still running after {SUITE_SECONDS} s"
     counts = suite.count(result.stdout) or Counts(failed=1)

@@ -142,9 +142,8 @@ void add_flags(CLI::App& command, ReflectArguments& arguments) {
 }
 
 void add_flags(CLI::App& command, CompileArguments& arguments) {
-  command.add_option("-o,--output", arguments.output, "A .spv, .spvasm, .lane, .ll, .s or .o file")
-      ->required()
-      ->option_text("OUT");
+  command.add_option("-o,--output", arguments.output, "A .spv, .spvasm, .lane, .ll, .s or .o file")->option_text("OUT");
+  command.add_flag("--explain", arguments.explain, "Print what each line became: uniform, vector, gather or divergent");
   add_list(command, "--set", arguments.settings, "NAME=VALUE",
            "Set a specialisation constant, an image's format or a sampler");
   command
@@ -163,6 +162,7 @@ An object comes with a C header of the same name, and runs without Lanewise.
 Examples:
   lanewise compile blur.comp -o blur.spv
   lanewise compile blur.comp --target x86-64-v3 -o blur.o
+  lanewise compile blur.comp --explain
   lanewise compile sum.amber -o -.lane)");
 }
 

@@ -50,6 +50,7 @@ struct CompileArguments {
   std::vector<std::string> settings;
   std::string output;
   std::optional<std::string> name;
+  bool explain = false;
   double timeout = 0;
 };
 Result<Status> compile(const CompileArguments& arguments);

@@ -1,6 +1,7 @@
 // lanewise compile: a shader as SPIR-V, as the code that the CPU device makes of it, or as an object file.
 #include <lanewise/passes.h>
 
+#include "back/cpu/explain.h"
 #include "back/cpu/object/c_names.h"
 #include "back/cpu/object/object.h"
 #include "base/error.h"
@@ -15,13 +16,14 @@
 namespace lanewise::cli {
 namespace {
 
-enum class Form : uint8_t { binary, text, lane_ir, llvm_ir, assembly, object };
+enum class Form : uint8_t { none, binary, text, lane_ir, llvm_ir, assembly, object };
 
 // "-" and "-.ll" are printed.
 bool is_printed(const std::filesystem::path& output) { return !output.has_parent_path() && output.stem() == "-"; }
 
 Result<Form> form_of(const std::string& output) {
   const std::string ending = lower_case_ending(output);
+  if (output.empty()) return Form::none;
   if (ending == ".spv") return Form::binary;
   if (ending == ".spvasm" || output == "-") return Form::text;
   if (ending == ".lane") return Form::lane_ir;
@@ -36,6 +38,7 @@ std::filesystem::path header_of(std::filesystem::path object) { return object.re
 struct Translation {
   std::string output;
   std::string header;  // of an object
+  std::string explanation;
 };
 
 Result<std::string> as_spirv(spirv::Module& module, const KernelOptions& options, Form form) {
@@ -46,6 +49,21 @@ Result<std::string> as_spirv(spirv::Module& module, const KernelOptions& options
   return std::string(reinterpret_cast<const char*>(words.data()), words.size() * sizeof(uint32_t));
 }
 
+Result<Translation> as_code(const CompileArguments& arguments, const cpu::Program& program, const cpu::Variant& variant,
+                            Form form) {
+  switch (form) {
+    case Form::lane_ir: return Translation{LW_TRY(program.listing(variant, cpu::Listing::lane_ir))};
+    case Form::llvm_ir: return Translation{LW_TRY(program.listing(variant, cpu::Listing::llvm_ir))};
+    case Form::assembly: return Translation{LW_TRY(program.listing(variant, cpu::Listing::assembly))};
+    case Form::object: {
+      const std::string name = arguments.name.value_or(std::filesystem::path(arguments.output).stem());
+      cpu::Object object = LW_TRY(cpu::compile_object(program, variant, name));
+      return Translation{std::move(object.bytes), std::move(object.header.text)};
+    }
+    default: return Translation();
+  }
+}
+
 Result<Translation> translate(const CompileArguments& arguments, Form form) {
   const Supervisor supervisor(arguments.shader.file, arguments.timeout);
   spirv::Module module = LW_TRY(load_shader(arguments.shader, arguments.source));
@@ -54,22 +72,21 @@ Result<Translation> translate(const CompileArguments& arguments, Form form) {
   const KernelOptions options = {.entry = arguments.shader.entry,
                                  .specialization = LW_TRY(job::take_specialization(module, settings)),
                                  .subgroup_size = arguments.code.subgroup_size};
-  if (form == Form::binary || form == Form::text) {
-    if (settings.empty()) return Translation{LW_TRY(as_spirv(module, options, form))};
+  const bool is_spirv = form == Form::binary || form == Form::text;
+  if (is_spirv && !arguments.explain && !settings.empty()) {
     return error(module.origin(), "the shader has no specialisation constant '{}'", settings.front().name);
   }
 
-  const cpu::Program program =
-      LW_TRY(cpu::Program::prepare(module, options, LW_TRY(cpu::CodeChoice::of(arguments.code.cpu))));
-  const cpu::Variant variant = LW_TRY(job::fix_bindings(program.module, program.entry, settings));
-  if (form == Form::object) {
-    const std::string name = arguments.name.value_or(std::filesystem::path(arguments.output).stem());
-    cpu::Object object = LW_TRY(cpu::compile_object(program, variant, name));
-    return Translation{std::move(object.bytes), std::move(object.header.text)};
+  Translation translation;
+  if (!is_spirv || arguments.explain) {
+    const cpu::Program program =
+        LW_TRY(cpu::Program::prepare(module, options, LW_TRY(cpu::CodeChoice::of(arguments.code.cpu))));
+    const cpu::Variant variant = LW_TRY(job::fix_bindings(program.module, program.entry, settings));
+    translation = LW_TRY(as_code(arguments, program, variant, form));
+    if (arguments.explain) translation.explanation = LW_TRY(cpu::explain(program, variant));
   }
-  if (form == Form::lane_ir) return Translation{LW_TRY(program.listing(variant, cpu::Listing::lane_ir))};
-  return Translation{
-      LW_TRY(program.listing(variant, form == Form::llvm_ir ? cpu::Listing::llvm_ir : cpu::Listing::assembly))};
+  if (is_spirv) translation.output = LW_TRY(as_spirv(module, options, form));
+  return translation;
 }
 
 // A header of the user's own may have the same name as the object.
@@ -88,6 +105,7 @@ Result<> check_output(const CompileArguments& arguments, Form form) {
     return error({}, "--name takes a C identifier such as '{}', not '{}'", cpu::c_identifier(*arguments.name, "kernel"),
                  *arguments.name);
   }
+  if (form == Form::none) return arguments.explain ? Result<>() : error({}, "--output or --explain is required");
   if (is_printed(arguments.output)) {
     return form == Form::object ? error({}, "an object and its header cannot be printed") : Result<>();
   }
@@ -104,11 +122,12 @@ Result<Status> compile(const CompileArguments& arguments) {
   const Translation translation = LW_TRY(translate(arguments, form));
   if (is_printed(arguments.output)) {
     print(translation.output);
-    return Status::success;
+  } else if (form != Form::none) {
+    // The object comes last, because a build system takes it for the sign of success.
+    if (form == Form::object) LW_TRY(write_whole(header_of(arguments.output), translation.header));
+    LW_TRY(write_whole(arguments.output, translation.output));
   }
-  // The object comes last, because a build system takes it for the sign of success.
-  if (form == Form::object) LW_TRY(write_whole(header_of(arguments.output), translation.header));
-  LW_TRY(write_whole(arguments.output, translation.output));
+  print(translation.explanation);
   return Status::success;
 }
 

@@ -30,7 +30,8 @@ class Fingerprint {
     return fingerprint;
   }
 
-  // 32 hexadecimal digits.
+  static constexpr size_t digit_count = 32;
+  // In hexadecimal.
   std::string digits() const;
 
  private:

@@ -127,7 +127,7 @@ class Generator {
                                                 {4, 4, 2},
                                                 {5, 3, 2},
                                                 {32, 2, 1}});
-    program.groups = dice_.among<Size>({{1, 1, 1}, {2, 1, 1}, {3, 1, 1}, {5, 1, 1}, {2, 2, 1}});
+    program.groups = dice_.among<Size>({{1, 1, 1}, {2, 1, 1}, {3, 1, 1}, {5, 1, 1}, {2, 2, 1}, {11, 1, 1}, {5, 3, 1}});
     // A whole number of every kind of element.
     program.input_words = 12 * (program.invocations() * dice_.among({1, 2, 8, 40}) / 12 + 1);
     program.input_step = dice_.word() | 1;
@@ -140,6 +140,7 @@ class Generator {
     Place top = {.reach = {.reads_shared = has_barriers_, .has_rare_types = dice_.percent(30)}};
     for (uint32_t count = dice_.among({0, 0, 1, 2}); count > 0; --count)
       program.functions.parts.push_back(function(top));
+    if (!has_barriers_ && dice_.percent(40)) program.body.parts.push_back(simple(top, "if (gid >= k.z) return;"));
     budget_ = 4 + dice_.below(12);
     while (budget_ > 0) program.body.parts.push_back(statement(top));
     return program;
@@ -233,13 +234,18 @@ class Generator {
       made = simple(place, with_counter(dice_.among<std::string_view>(
                                {"for (uint {0} = lid; {0} < min($n, 3u * N + 2u); {0} += N) {{\n",
                                 "for (uint {0} = $x & 255u, end = {0} + ($n & 3u); {0} < end; ++{0}) {{\n",
+                                "for (uint {0} = lid / 4u + ($n & 7u); {0} <= ($n & 255u); {0} += 16u) {{\n",
+                                "for (uint {0} = 2u * lid; {0} + 1u < 5u * N; {0} += 2u * N) {{\n",
+                                "for (uint {0} = lid - 3u; int({0}) < int($n & 511u) - 9; {0} += N + k.y) {{\n",
                                 "for (uint {0} = gid; {0} < min($n, 300u); {0} += T + 40u) {{\n"})));
     } else {
       made = head(place, inside,
-                  with_counter(dice_.among<std::string_view>({"for (uint {0} = 0u; {0} < $u % 5u; ++{0}) {{\n",
-                                                              "for (uint {0} = 0u; {0} < 3u; ++{0}) {{\n",
-                                                              "for (uint {0} = $u & 15u; {0} > 0u; {0} >>= 1) {{\n",
-                                                              "for (uint {0} = 0u; {0} < 4u && $p; ++{0}) {{\n"})));
+                  with_counter(dice_.among<std::string_view>(
+                      {"for (uint {0} = 0u; {0} < $u % 5u; ++{0}) {{\n", "for (uint {0} = 0u; {0} < k.x; ++{0}) {{\n",
+                       "for (uint {0} = -k.w; int({0}) <= int(k.w); ++{0}) {{\n",
+                       "for (uint {0} = k.y; {0} > 7u; {0} -= 7u) {{\n", "for (uint {0} = 0u; {0} < 3u; ++{0}) {{\n",
+                       "for (uint {0} = $u & 15u; {0} > 0u; {0} >>= 1) {{\n",
+                       "for (uint {0} = 0u; {0} < 4u && $p; ++{0}) {{\n"})));
     }
     inside.can_break = inside.can_continue = true;
     (inside.is_uniform ? inside.reach.uniform_counters : inside.reach.counters).push_back(counter);

@@ -26,6 +26,7 @@ Setting any_setting(Dice& dice) {
   Setting setting = {
       dice.among({4U, 8U, 16U, 32U, 32U, 64U}),
       {dice.among({"", "", "x86-64-v2", "x86-64-v3"}), dice.among({0U, 0U, 0U, 1U, 2U, 4U, 8U, 16U, 32U})}};
+  setting.code.uses_cache = false;
   if (!cpu::create_device({.threads = 1}, setting.code)) setting.code.target.clear();
   return setting;
 }

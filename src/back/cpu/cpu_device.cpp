@@ -6,10 +6,8 @@
 #include <fmt/ranges.h>
 
 #include "back/cpu/host.h"
-#include "back/cpu/jit/compile.h"
 #include "back/cpu/jit/loader.h"
-#include "back/cpu/opt/passes.h"
-#include "back/cpu/program.h"
+#include "back/cpu/machine_code.h"
 #include "base/error.h"
 #include "runtime/memory.h"
 #include "runtime/workers.h"
@@ -17,12 +15,10 @@
 namespace lanewise::cpu {
 namespace {
 
-// Between two looks at the request to stop, for a kernel with no loop that looks itself.
-constexpr uint64_t invocations_per_chunk = uint64_t{1} << 22;
-
 class CpuKernel : public Kernel {
  public:
-  CpuKernel(Program program, Workers& workers) : program_(std::move(program)), workers_(workers) {}
+  CpuKernel(Program program, Workers& workers, const std::optional<DiskCache>& cache)
+      : program_(std::move(program)), workers_(workers), cache_(cache) {}
 
   const spirv::Module& module() const override { return program_.module; }
   const spirv::EntryPoint& entry_point() const override { return program_.entry; }
@@ -68,7 +64,7 @@ class CpuKernel : public Kernel {
  private:
   struct Code {
     LoadedCode loaded;
-    uint32_t joined_groups = 1;
+    uint64_t joined_groups = 1;
     Workers::Chunking chunking;
     std::vector<Memory> scratch;  // by worker
   };
@@ -76,26 +72,28 @@ class CpuKernel : public Kernel {
   Result<Code*> code_for(const Variant& variant) {
     if (const auto found = variants_.find(variant); found != variants_.end()) return &found->second;
 
-    const lane::Kernel kernel = LW_TRY(program_.optimized(variant));
-    const Compiled compiled = compile({{&kernel, kernel_symbol}}, program_.code.target, Output::object);
-    Code code = {LW_TRY(LoadedCode::load(compiled.bytes)), kernel.placement.joined_groups};
-    // A workgroup that waits for the one before it would hold up the whole of a long chunk.
-    code.chunking.largest = may_wait_for_others(kernel) ? 1 : invocations_per_chunk / kernel.tile_invocations();
-    while (code.scratch.size() < workers_.count())
-      code.scratch.push_back(LW_TRY(Memory::allocate(compiled.scratch_bytes)));
+    const auto [facts, object] = LW_TRY(MachineCode::of(program_, variant, cache_));
+    Code code = {LW_TRY(LoadedCode::load(object)), facts.joined_groups, {.largest = facts.most_tiles_at_once}};
+    while (code.scratch.size() < workers_.count()) {
+      code.scratch.push_back(LW_TRY(Memory::allocate(facts.scratch_bytes)));
+    }
     return &variants_.emplace(variant, std::move(code)).first->second;
   }
 
   Program program_;
   Workers& workers_;
+  const std::optional<DiskCache>& cache_;
   std::mutex mutex_;
   std::map<Variant, Code> variants_;
 };
 
 class CpuDevice : public Device {
  public:
-  CpuDevice(const DeviceOptions& options, CodeChoice code)
-      : subgroup_size_(options.subgroup_size), code_(std::move(code)), workers_(options.threads) {}
+  CpuDevice(const DeviceOptions& options, CodeChoice code, std::optional<DiskCache> cache)
+      : subgroup_size_(options.subgroup_size),
+        code_(std::move(code)),
+        workers_(options.threads),
+        cache_(std::move(cache)) {}
 
   std::string name() const override { return "cpu"; }
 
@@ -106,7 +104,7 @@ class CpuDevice : public Device {
 
   Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) override {
     auto kernel =
-        std::make_unique<CpuKernel>(LW_TRY(Program::prepare(module, options, code_, subgroup_size_)), workers_);
+        std::make_unique<CpuKernel>(LW_TRY(Program::prepare(module, options, code_, subgroup_size_)), workers_, cache_);
     LW_TRY(kernel->build());
     return kernel;
   }
@@ -115,6 +113,7 @@ class CpuDevice : public Device {
   uint32_t subgroup_size_;
   CodeChoice code_;
   Workers workers_;
+  std::optional<DiskCache> cache_;
 };
 
 }  // namespace
@@ -126,7 +125,7 @@ Result<std::unique_ptr<Device>> create_device(const DeviceOptions& options, cons
     return unsupported({}, "this CPU cannot run code for {}: it lacks {}", code.target, fmt::join(lacking, ", "))
         .note({}, "'lanewise compile' makes code for any target");
   }
-  return std::make_unique<CpuDevice>(options, std::move(choice));
+  return std::make_unique<CpuDevice>(options, std::move(choice), code.uses_cache ? DiskCache::of_user() : std::nullopt);
 }
 
 Result<std::string> list_code(const spirv::Module& module, const KernelOptions& options, const CodeOptions& code,

@@ -8,6 +8,7 @@ namespace lanewise::cpu {
 struct CodeOptions {
   std::string target;  // "x86-64-v2", "x86-64-v3", "x86-64-v4" or "aarch64"; empty or "native" for the host
   uint32_t width = 0;  // lanes in a batch; 0 lets the compiler choose
+  bool uses_cache = true;
 };
 
 Result<std::unique_ptr<Device>> create_device(const DeviceOptions& options, const CodeOptions& code = {});

@@ -9,7 +9,6 @@
 #include "back/cpu/lower/lower.h"
 #include "back/cpu/opt/passes.h"
 #include "base/error.h"
-#include "runtime/fingerprint.h"
 
 namespace lanewise::cpu {
 namespace {
@@ -66,7 +65,7 @@ Result<std::string> Program::listing(const Variant& variant, Listing listing) co
   return compile({{&kernel, kernel_symbol}}, code.target, output).bytes;
 }
 
-std::string Program::fingerprint(const Variant& variant) const {
+Fingerprint Program::fingerprint(const Variant& variant) const {
   const auto& [target, width] = code;
   Fingerprint print = Fingerprint::of(spirv::write_binary(module), entry.name, entry.function, subgroup_size, width,
                                       target.architecture, target.cpu, target.features);
@@ -75,7 +74,7 @@ std::string Program::fingerprint(const Variant& variant) const {
     print.add(elements.size());
     for (const Variant::Element& element : elements) add_element(print, element);
   }
-  return print.digits();
+  return print;
 }
 
 }  // namespace lanewise::cpu

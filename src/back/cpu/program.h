@@ -5,6 +5,7 @@
 #include "back/cpu/cpu_device.h"
 #include "back/cpu/jit/target.h"
 #include "back/cpu/lane/ir.h"
+#include "runtime/fingerprint.h"
 
 namespace lanewise::cpu {
 
@@ -31,7 +32,7 @@ struct Program {
   Result<std::string> listing(const Variant& variant, Listing listing) const;
 
   // Of everything here that affects the code.
-  std::string fingerprint(const Variant& variant) const;
+  Fingerprint fingerprint(const Variant& variant) const;
 };
 
 }  // namespace lanewise::cpu

@@ -57,6 +57,15 @@ bool AccessGroup::has_one_address(const Node* access) const {
                       [&](const Node* operand) { return frame_.shapes.spread(operand) <= Level::slice; });
 }
 
+void AccessGroup::remark(Form form) {
+  for (const Node* access : group_) frame_.remark(*access, form);
+}
+
+void AccessGroup::remark_on_windows() {
+  const Form form = llvm::all_of(windows_, std::mem_fn(&Window::is_contiguous)) ? Form::vector : Form::shuffled;
+  for (const Node* access : group_) frame_.remark(*access, form, !frame_.shapes[offset_].is_certain());
+}
+
 Value* AccessGroup::to_memory(Value* value, Type type) {
   llvm::Type* stored = value->getType()->getWithNewType(element_);
   return type == Type::boolean ? ir_.CreateSExt(value, stored) : ir_.CreateBitCast(value, stored);
@@ -98,6 +107,7 @@ bool AccessGroup::for_each_private_row(const Node* access, VisitRow visit) {
   const uint32_t step = std::max(fields_.bytes, alignment_of(offset_));
   if (space_ != Space::local || size / step > frame_.slice_width) return false;
 
+  remark(Form::selected);
   const Slices flags = taking_part(access);
   for (uint32_t slice = 0; slice < frame_.slice_count; ++slice) {
     for (uint32_t place = access->immediate % step; place < size; place += step) {
@@ -180,6 +190,7 @@ Value* AccessGroup::lane_pointers(uint32_t slice, Value* offsets) {
 
 Slices AccessGroup::records_or(Value* stand_in, llvm::function_ref<Slices(uint32_t, const Slices&)> by_records,
                                llvm::function_ref<Slices()> otherwise) {
+  remark(size() > 1 ? Form::records : Form::scattered);
   Slices flags = taking_part(&lead_);
   Value* are_together = ir_.getTrue();
   if (!llvm::all_equal(conditions_)) {

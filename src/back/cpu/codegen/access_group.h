@@ -24,6 +24,9 @@ class AccessGroup {
  protected:
   llvm::Value* to_memory(llvm::Value* value, Type type);
   llvm::Value* from_memory(llvm::Value* value, Type type);
+  void remark(Form form);
+  // For the path through the windows.
+  void remark_on_windows();
   Slices taking_part(const Node* access) { return frame_.masked(values_.slices(access->operands[Access::valid])); }
 
   // Of the byte at `distance` from the offset of the slice's first lane. Some lane must be valid there.

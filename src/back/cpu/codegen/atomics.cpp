@@ -25,9 +25,11 @@ class AtomicEmitter {
     const bool is_ours_alone = frame_.kernel.space_of(node_) != Space::buffer;
     const bool has_one_base = is_batch_wide(Access::slot);
     const bool has_one_address = has_one_base && is_batch_wide(Access::offset);
+    const bool combines = can_combine(node_.atomic) && has_one_address;
+    frame_.remark(node_, combines ? Form::combined : tally != nullptr ? Form::tallied : Form::in_turn);
     const auto in = [&](Value* own_memory) {
       own_memory_ = own_memory;
-      return can_combine(node_.atomic) && has_one_address ? combined(is_result_used) : in_turn(is_result_used);
+      return combines ? combined(is_result_used) : in_turn(is_result_used);
     };
     const Slices results = tally != nullptr ? frame_.either(
                                                   tally->is_in_use, Odds::likely, [&] { return in(tally->words); },

@@ -93,7 +93,20 @@ void BodyEmitter::emit_body(const Nodes& body) {
   }
 }
 
+void BodyEmitter::remark_on(const Node& node) {
+  const lane::Shapes& shapes = frame_.shapes;
+  if (node.op == Op::branch || node.op == Op::loop) {
+    const bool diverges = shapes.diverges(&node) || (node.op == Op::loop && loses_lanes_[&node]);
+    frame_.remark(node, diverges ? Form::divergent : Form::uniform);
+  } else if (effect_of(node.op) <= lane::Effect::cross_lane && !node.operands.empty() && node.type != Type::boolean) {
+    frame_.remark(node, shapes.spread(&node) <= Level::slice ? Form::uniform
+                        : shapes[&node].has_base()           ? Form::stepped
+                                                             : Form::vector);
+  }
+}
+
 void BodyEmitter::emit_node(const Node& node) {
+  remark_on(node);
   switch (node.op) {
     case Op::lane:
     case Op::verdict: return;

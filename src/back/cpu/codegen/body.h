@@ -29,6 +29,7 @@ class BodyEmitter {
 
   void find_losses();
   void emit_body(const Nodes& body);
+  void remark_on(const Node& node);
   void emit_node(const Node& node);
   void emit_batches(const Node& node, llvm::Value* first, uint32_t count);
   Storage saved(const Node& node);

@@ -93,8 +93,10 @@ void for_all_tiles(Frame& frame, llvm::Function& function,
   ir.SetInsertPoint(done);
 }
 
-uint64_t define_version(const lane::Kernel& kernel, const Machine& machine, llvm::Function& function) {
+uint64_t define_version(const lane::Kernel& kernel, const Machine& machine, llvm::Function& function,
+                        Remarks* remarks = nullptr) {
   Frame frame(kernel, machine, function);
+  frame.remarks = remarks;
   BodyEmitter emitter(frame);
   emitter.emit_prologue();
   for_all_tiles(frame, function, [&](llvm::Value*, llvm::Value* left) { return emitter.emit_tiles(left); });
@@ -165,9 +167,10 @@ void define_chooser(const lane::Kernel& test, const Machine& machine, llvm::Func
 
 }  // namespace
 
-uint64_t generate(const lane::Kernel& kernel, const Machine& machine, llvm::Module& module, std::string_view name) {
+uint64_t generate(const lane::Kernel& kernel, const Machine& machine, llvm::Module& module, std::string_view name,
+                  Remarks* remarks) {
   llvm::Function* function = declare_kernel(module, name);
-  if (kernel.interior == nullptr) return define_version(kernel, machine, *function);
+  if (kernel.interior == nullptr) return define_version(kernel, machine, *function, remarks);
 
   const auto declare_version = [&](std::string_view which) {
     llvm::Function* version = declare_kernel(module, std::string(name).append(which));

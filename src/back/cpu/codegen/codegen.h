@@ -3,7 +3,7 @@
 
 #include <string_view>
 
-#include "back/cpu/lane/ir.h"
+#include "back/cpu/codegen/remarks.h"
 #include "back/cpu/machine.h"
 
 namespace llvm {
@@ -13,7 +13,8 @@ class Module;
 namespace lanewise::cpu::codegen {
 
 // Adds the kernel to the module as a KernelFunction that calls nothing outside it. Returns how many bytes of scratch it
-// needs.
-uint64_t generate(const lane::Kernel& kernel, const Machine& machine, llvm::Module& module, std::string_view name);
+// needs. Remarks are made only on a kernel of one version.
+uint64_t generate(const lane::Kernel& kernel, const Machine& machine, llvm::Module& module, std::string_view name,
+                  Remarks* remarks = nullptr);
 
 }  // namespace lanewise::cpu::codegen

@@ -5,6 +5,7 @@
 
 #include <llvm/IR/IRBuilder.h>
 
+#include "back/cpu/codegen/remarks.h"
 #include "back/cpu/machine.h"
 #include "back/cpu/opt/shapes.h"
 
@@ -39,6 +40,12 @@ class Frame {
   Slices mask;  // the active lanes, of which there is at least one; empty if they are known to be all
   llvm::Value* batch = nullptr;
   std::array<llvm::Value*, lane::last_tile_in_run + 1> tile = {};
+  Remarks* remarks = nullptr;
+
+  // The first remark on a node stands, as its fast path comes before its slow ones.
+  void remark(const Node& node, Form form, bool is_guessed = false) {
+    if (remarks != nullptr) remarks->try_emplace(&node, Remark{form, is_guessed});
+  }
 
   llvm::Type* scalar_type(Type type);
   // A vector of booleans is held as "flags": predicate bits where the CPU has them, and otherwise as whole words,

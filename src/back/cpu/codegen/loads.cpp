@@ -58,6 +58,7 @@ class Loads : AccessGroup {
   }
 
   void load_scalars() {
+    remark(Form::uniform);
     for (size_t index = 0; index < size(); ++index) {
       const Node* access = group_[index];
       Slices parts;
@@ -69,6 +70,7 @@ class Loads : AccessGroup {
   }
 
   Slices from_private_row() {
+    remark(Form::vector);
     return frame_.each_slice(
         [&](uint32_t slice) { return load(vector_, private_row(&lead_, slice, regions_.zeros())); });
   }
@@ -81,6 +83,7 @@ class Loads : AccessGroup {
     if (for_each_private_row(&lead_, choose)) return chosen;
     if (!plan_windows()) return without_windows();
 
+    remark_on_windows();
     const auto by_windows = [&] {
       Slices all;
       for (uint32_t slice = 0; slice < frame_.slice_count; ++slice) {
@@ -123,6 +126,7 @@ class Loads : AccessGroup {
   bool can_gather() const { return frame_.machine.has_gather && frame_.slice_width >= 4 && regions_.has_base(lead_); }
 
   Slices one_at_a_time() {
+    remark(Form::scattered);
     if (can_gather()) return each_access([&](const Node* access) { return gather(access); });
     Slices arrays;
     for (size_t index = 0; index < size(); ++index) {
@@ -139,6 +143,7 @@ class Loads : AccessGroup {
   }
 
   Slices gather(const Node* access) {
+    frame_.remark(*access, Form::scattered);
     const Slices flags = taking_part(access);
     const Slices offsets = regions_.offsets(*access);
     return frame_.each_slice([&](uint32_t slice) { return gather_slice(slice, offsets[slice], flags[slice]); });
@@ -193,6 +198,7 @@ class Loads : AccessGroup {
   }
 
   Slices from_fixed_table(const Node* access) {
+    frame_.remark(*access, Form::table);
     const Table table = *fixed_table(access);
     return frame_.each_slice([&](uint32_t slice) {
       Value* offsets = ir_.CreateAdd(values_.slice(offset_, slice), word(access->immediate - table.start));
@@ -203,6 +209,7 @@ class Loads : AccessGroup {
 
   // Tests whether the lanes of each slice lie in a table: where the offset is bounded, or else around the first lane.
   Slices from_likely_table(const Node* access) {
+    frame_.remark(*access, Form::nearby);
     const std::optional<Table> bounded = short_reach(access);
     const uint32_t registers = bounded ? bounded->registers : 2;
     const uint32_t bytes = registers * register_bytes();

@@ -56,6 +56,7 @@ class Stores : AccessGroup {
   }
 
   void to_private_row() {
+    remark(Form::vector);
     for (uint32_t slice = 0; slice < frame_.slice_count; ++slice) {
       store_vector(private_row(&lead_, slice, regions_.sink()), data(&lead_, slice), frame_.mask_of(slice));
     }
@@ -66,6 +67,7 @@ class Stores : AccessGroup {
     if (!is_batch_wide(offset_) || !is_batch_wide(lead_.operands[Access::slot])) return false;
     if (!llvm::all_of(conditions_, is_batch_wide)) return false;
 
+    remark(Form::uniform);
     for (size_t index = 0; index < size(); ++index) {
       const Node* value = group_[index]->operands[Access::value];
       Value* scalar = is_batch_wide(value) ? values_.first(value) : in_last_active_lane(value);
@@ -88,6 +90,8 @@ class Stores : AccessGroup {
         llvm::all_of(windows_, [&](const Window& window) { return window.stores_chunks(frame_.machine, can_mask); });
     if (!by_chunks && !Records::can_move(fields_, frame_.slice_width)) return false;
 
+    if (by_chunks) remark_on_windows();
+    remark(size() > 1 ? Form::records : Form::scattered);
     const bool wants_all = !frame_.mask.empty() && !(by_chunks && can_mask);
     const auto by_windows = [&] {
       for (uint32_t slice = 0; slice < frame_.slice_count; ++slice) {
@@ -139,6 +143,7 @@ class Stores : AccessGroup {
   }
 
   void one_at_a_time() {
+    remark(Form::scattered);
     if (can_scatter()) {
       for (const Node* store : group_) scatter(store);
       return;

@@ -70,26 +70,40 @@ Window::Cover Window::cover() const {
   return cover;
 }
 
+bool Window::is_matrix(const Cover& cover) const {
+  const uint32_t units = cover.starts.size();
+  if (!std::has_single_bit(units) || units > lanes() || cover.units != lanes()) return false;
+  if (fields_.span() > units * cover.unit_bytes || fields_.span() % cover.unit_bytes != 0) return false;
+  const uint32_t lanes_in_chunk = lanes() / units;
+  for (uint32_t lane = 0; lane < lanes(); ++lane) {
+    const uint32_t chunk_start = cover.starts[lane / lanes_in_chunk];
+    const uint32_t first = lane_starts_[lane - lane % lanes_in_chunk];
+    if (first < chunk_start || (first - chunk_start) % cover.unit_bytes != 0) return false;
+    if (lane_starts_[lane] != first + lane % lanes_in_chunk * units * cover.unit_bytes) return false;
+    if (lane_starts_[lane] + fields_.span() > chunk_start + lanes() * cover.unit_bytes) return false;
+  }
+  return true;
+}
+
 uint32_t Window::cost_to_load(const Cover& cover, const Machine& machine) const {
   std::set<std::pair<uint32_t, uint32_t>> uses;  // of a chunk, by a unit of the lanes
   for (const uint32_t field : fields_.starts) {
     for (const uint32_t lane : lane_starts_) uses.emplace(cover.chunk_with(lane + field), field / cover.unit_bytes);
   }
   uint32_t shuffles = uses.size();
-  if (const uint32_t units = transposed_units(cover.unit_bytes))
-    shuffles = std::min(shuffles, transposition_cost(units));
+  if (is_matrix(cover)) shuffles = std::min(shuffles, transposition_cost(cover.starts.size()));
   return cover.starts.size() + shuffles * shuffle_cost(machine);
 }
 
 Slices Window::load_chunks(Frame& frame, Value* pointer, const Cover& cover) const {
   llvm::IRBuilder<>& ir = frame.ir;
   auto* type = llvm::FixedVectorType::get(ir.getIntNTy(8 * cover.unit_bytes), cover.units);
-  const uint32_t units = transposed_units(cover.unit_bytes);
-  const bool transposes = units == cover.starts.size() && cover.units == lanes();
+  const bool transposes = is_matrix(cover);
   Slices chunks;
   for (const uint32_t start : cover.starts) {
     Value* chunk = ir.CreateAlignedLoad(type, frame.at(pointer, start), llvm::Align(1));
-    const uint32_t early = transposes ? chunks.size() * lanes() - start / cover.unit_bytes : 0;
+    const uint32_t first_lane = chunks.size() * lanes() / cover.starts.size();
+    const uint32_t early = transposes ? (lane_starts_[first_lane] - start) / cover.unit_bytes : 0;
     chunks.push_back(part_of(ir, chunk, early, cover.units - early, lanes()));
   }
   if (transposes) chunks = split_fields(ir, chunks, lanes());

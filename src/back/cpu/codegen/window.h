@@ -49,6 +49,8 @@ class Window {
   Slices lane_pointers(Frame& frame, llvm::Value* pointer) const;
 
   Cover cover() const;
+  // Whether each chunk holds the records of as many lanes, one after the other, so that the chunks can be transposed.
+  bool is_matrix(const Cover& cover) const;
   uint32_t cost_to_load(const Cover& cover, const Machine& machine) const;
   Slices load_chunks(Frame& frame, llvm::Value* pointer, const Cover& cover) const;
 

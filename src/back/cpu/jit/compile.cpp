@@ -102,4 +102,12 @@ Compiled compile(const std::vector<NamedKernel>& kernels, const Target& target, 
   return compiled;
 }
 
+codegen::Remarks remarks_on(const lane::Kernel& kernel, const Target& target) {
+  llvm::LLVMContext context;
+  llvm::Module module("kernel", context);
+  codegen::Remarks remarks;
+  codegen::generate(kernel, target.machine, module, kernel_symbol, &remarks);
+  return remarks;
+}
+
 }  // namespace lanewise::cpu

@@ -1,8 +1,8 @@
 // From the optimised lane IR to machine code, or to text on the way there.
 #pragma once
 
+#include "back/cpu/codegen/remarks.h"
 #include "back/cpu/jit/target.h"
-#include "back/cpu/lane/ir.h"
 
 namespace lanewise::cpu {
 
@@ -22,5 +22,7 @@ struct NamedKernel {
 
 // Any number of threads may compile at once.
 Compiled compile(const std::vector<NamedKernel>& kernels, const Target& target, Output output);
+
+codegen::Remarks remarks_on(const lane::Kernel& kernel, const Target& target);
 
 }  // namespace lanewise::cpu

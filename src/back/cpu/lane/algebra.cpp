@@ -14,6 +14,8 @@ bool is_commutative(Op op) {
   return std::ranges::find(ops, op) != ops.end();
 }
 
+bool is_comparison(Op op) { return op >= Op::eq && op <= Op::sle; }
+
 bool is_positive(const Node* node) { return node->range.high <= all_ones(node->type) / 2; }
 
 double real_value(const Node& constant) {
@@ -140,7 +142,7 @@ class Rules {
   Node* bit_xor() {
     if (a_ == b_) return number(0);
     if (b_->is_constant(0)) return a_;
-    if (a_->type == Type::boolean && b_->is_constant(1) && a_->op >= Op::eq && a_->op <= Op::sle) {
+    if (a_->type == Type::boolean && b_->is_constant(1) && is_comparison(a_->op)) {
       constexpr std::array opposite = {Op::ne, Op::eq, Op::ule, Op::ult, Op::sle, Op::slt};
       return op(opposite[static_cast<size_t>(a_->op) - static_cast<size_t>(Op::eq)], a_->operands[1], a_->operands[0]);
     }
@@ -166,6 +168,11 @@ class Rules {
     return nullptr;
   }
 
+  // As in `a || b`, which chooses between b and a by `!a`.
+  bool are_opposite(Node* x, const Node* y) {
+    return is_comparison(x->op) && is_comparison(y->op) && build_.invert(x) == y;
+  }
+
   Node* select() {
     Node* otherwise = node_.operands[2];
     if (a_->is_constant()) return a_->immediate != 0 ? b_ : otherwise;
@@ -175,7 +182,8 @@ class Rules {
     if (otherwise == a_ || otherwise->is_constant(0)) return op(Op::bit_and, a_, b_);
     if (b_ == a_ || b_->is_constant(1)) return op(Op::bit_or, a_, otherwise);
     if (b_->is_constant(0)) return op(Op::bit_and, build_.invert(a_), otherwise);
-    return otherwise->is_constant(1) ? op(Op::bit_or, build_.invert(a_), b_) : nullptr;
+    if (otherwise->is_constant(1) || are_opposite(a_, otherwise)) return op(Op::bit_or, build_.invert(a_), b_);
+    return are_opposite(a_, b_) ? op(Op::bit_and, b_, otherwise) : nullptr;
   }
 
   // As when a shader clamps a colour, and storing it clamps it again.

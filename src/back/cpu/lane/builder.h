@@ -30,8 +30,8 @@ class Builder {
   explicit Builder(Kernel& kernel);
 
   Kernel& kernel() { return kernel_; }
-  uint32_t line() const { return line_; }
-  void set_line(uint32_t line) { line_ = line; }
+  SourceLine line() const { return line_; }
+  void set_line(SourceLine line) { line_ = line; }
   // For the float operations that follow. Returns what it was.
   bool allow_fusing(bool allow) { return std::exchange(may_fuse_, allow); }
 
@@ -100,7 +100,7 @@ class Builder {
   Nodes* body_;
   bool reachable_ = true;
   bool may_fuse_ = false;
-  uint32_t line_ = 0;
+  SourceLine line_;
 
   std::unordered_map<Key, Node*, SameValue, SameValue> known_;
   std::vector<Key> known_in_scope_;

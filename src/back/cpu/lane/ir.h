@@ -135,6 +135,14 @@ struct Range {
   uint64_t high = ~uint64_t{0};
 };
 
+// A place in the shader's source. The number is 0 if it is not known.
+struct SourceLine {
+  uint32_t file = 0;  // the id of its name in the module
+  uint32_t number = 0;
+
+  auto operator<=>(const SourceLine&) const = default;
+};
+
 struct Node;
 using Nodes = std::vector<Node*>;
 
@@ -147,7 +155,7 @@ struct Node {
   bool is_pinned = false;    // an access that is known to be valid only if it runs where it is
   bool invariant = false;    // a constant, or in the prologue
   uint32_t id = 0;           // dense, in order of creation
-  uint32_t line = 0;         // in the shader's source, or 0
+  SourceLine line;
   RegionId region = {};
   uint64_t immediate = 0;
   Range range;

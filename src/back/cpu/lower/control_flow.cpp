@@ -166,7 +166,7 @@ class Inliner {
     for (const Id parameter : callee.parameters()) {
       context_.define(parameter, context_.operand(call.id_operand(argument++)));
     }
-    const uint32_t line = build_.line();
+    const lane::SourceLine line = build_.line();
     std::optional<Operand> result = Inliner(context_, callee, depth_).run();
     build_.set_line(line);
     if (result) context_.define(call.result(), std::move(*result));
@@ -201,6 +201,8 @@ class Inliner {
   }
 
   Id lower_loop(const Block& header) {
+    const Instruction& first = *header.instructions().begin();
+    if (first.opcode() == OpLine) lower_instruction(context_, first);
     const Id merge = header.merge()->id_operand(0);
     build_.block({}, [&](Node* done) {
       with_exit(merge, done, [&] {

@@ -93,8 +93,8 @@ bool Operation::map_components(size_t count, const std::function<Value(const Val
 
 void lower_instruction(Context& context, const Instruction& instruction) {
   switch (instruction.opcode()) {
-    case OpLine: return context.build.set_line(instruction.operand(1));
-    case OpNoLine: return context.build.set_line(0);
+    case OpLine: return context.build.set_line({instruction.operand(0), instruction.operand(1)});
+    case OpNoLine: return context.build.set_line({});
     case OpNop:
     case OpUndef:
     case OpAssumeTrueKHR: return;

@@ -25,7 +25,8 @@ Result<Object> compile_object(const Program& program, const Variant& variant, st
                        .reads_clock = has_operation(tiles, lane::Op::clock),
                        .waits_for_others = may_wait_for_others(tiles)};
   // With it in the symbols, a header that is out of date fails to link.
-  const std::string stamp = Fingerprint::of(program.fingerprint(variant), to_string(tiles)).digits().substr(0, 8);
+  const std::string stamp =
+      Fingerprint::of(program.fingerprint(variant).digits(), to_string(tiles)).digits().substr(0, 8);
   facts.tiles_symbol = facts.single_symbol = fmt::format("{}_{}", facts.name, stamp);
   std::vector<NamedKernel> kernels = {{&tiles, facts.tiles_symbol}};
 

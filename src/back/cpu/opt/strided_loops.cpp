@@ -137,6 +137,7 @@ class StridedLoopSplitter : public Rewriter {
     const Value limit = apply(is_signed ? Op::smax : Op::umax, copy(counted.bound()), least + margin) - margin;
     const Value all_pass = is_signed ? signed_less(start, limit) : start < limit;
     build_.branch(all_pass.node(), {}, [](Node*) {}, [&](Node*) { build_.exit(done, label->outputs); });
+    if (!build_.reachable()) return;
 
     // After the test, where `start` has bounds.
     Nodes parameters = label->outputs;
