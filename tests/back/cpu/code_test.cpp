@@ -48,6 +48,54 @@ TEST(Code, AShortLoopOverAPrivateArrayLeavesNoMemory) {
   EXPECT_THAT(code, Not(HasSubstr("local")));
 }
 
+// The lane IR of the version that most workgroups run.
+std::string usual_code_of(const std::string& text) {
+  const std::string code = code_of(text, Listing::lane_ir);
+  const size_t start = code.find("interior:");
+  return start == std::string::npos ? code : code.substr(start, code.find("general:") - start);
+}
+
+TEST(Code, AwayFromTheEdgesGuardsClampsAndChecksAreGone) {
+  const std::string code = usual_code_of(R"(
+    layout(push_constant) uniform Size { int count, reach; };
+    void main() {
+      int i = int(id);
+      if (i >= count || i >= 2 * reach) return;
+      data[i] = data[clamp(i - 1, 0, count - 1)] + data[i / 2];
+    })");
+  for (const char* gone : {"branch", " if ", "smin", "smax", "sdiv"}) EXPECT_THAT(code, Not(HasSubstr(gone)));
+}
+
+TEST(Code, AStridedLoopGoesAroundTheBatches) {
+  const std::string code = test::must(list_code(test::compile_glsl(R"(#version 450
+    layout(local_size_x = 256) in;
+    layout(binding = 0) buffer Data { float data[]; };
+    layout(push_constant) uniform Size { uint count; };
+    void main() {
+      for (uint i = gl_LocalInvocationIndex; i < count; i += 256) data[i] += 1.0;
+    })"),
+                                                {}, {.target = "x86-64-v4"}, Listing::lane_ir));
+  EXPECT_THAT(code, testing::ContainsRegex("interior:[^{]*block [^{]*\\{[^{]*loop .*batches .*general:"));
+}
+
+TEST(Code, BatchesThatATestSwitchesOffAreNotVisited) {
+  const std::string code = test::must(list_code(test::compile_glsl(R"(#version 450
+    layout(local_size_x = 256) in;
+    shared float tile[256];
+    void main() {
+      if (gl_LocalInvocationIndex < 64) tile[gl_LocalInvocationIndex] = 1.0;
+    })"),
+                                                {}, {.target = "x86-64-v4"}, Listing::lane_ir));
+  EXPECT_THAT(code, HasSubstr("store"));
+  EXPECT_THAT(code, Not(HasSubstr("branch")));
+}
+
+TEST(Code, DivisionByAConstantIsProductsUnlessItIsPrecise) {
+  EXPECT_THAT(code_of("void main() { data[id] /= 3.0; }", Listing::lane_ir), Not(HasSubstr("fdiv")));
+  EXPECT_THAT(code_of("void main() { precise float x = data[id] / 3.0; data[id] = x; }", Listing::lane_ir),
+              HasSubstr("fdiv"));
+}
+
 TEST(Code, MathsCallsNothing) {
   const std::string shader = R"(void main() {
     float x = data[id];

@@ -42,6 +42,27 @@ TEST(Division, ByAUniformIsExact) {
   }
 }
 
+TEST(Division, ByAConstantKeepsExactQuotientsAndSpecialValues) {
+  constexpr float infinity = std::numeric_limits<float>::infinity();
+  std::vector<float> quotients = {0.0F, -0.0F, infinity, -infinity, 0x1p100F, -0x1p-80F};
+  while (quotients.size() < 4096) quotients.push_back(static_cast<float>(quotients.size()) * 0.75F);
+  const std::array divisors = {3.0F, -7.0F, 0.625F, 1001.0F};
+  std::vector<float> dividends;
+  std::vector<uint32_t> expected;
+  for (const float quotient : quotients) {
+    for (const float divisor : divisors) dividends.push_back(quotient * divisor);
+    expected.insert(expected.end(), divisors.size(), std::bit_cast<uint32_t>(quotient));
+  }
+  std::vector<uint32_t> results(expected.size());
+  dispatch_glsl(R"(
+    layout(local_size_x = 64) in;
+    layout(binding = 0) buffer Dividends { vec4 dividends[]; };
+    layout(binding = 1) buffer Results { vec4 results[]; };
+    void main() { results[gl_GlobalInvocationID.x] = dividends[gl_GlobalInvocationID.x] / vec4(3, -7, 0.625, 1001); })",
+                {buffer_of(dividends), buffer_of(results)}, {.groups = 64});
+  EXPECT_EQ(results, expected);
+}
+
 TEST(Division, OfAnIntegerByAWholeConstantIsCorrectlyRounded) {
   constexpr uint32_t count = 1 << 17;
   std::vector<float> expected;
