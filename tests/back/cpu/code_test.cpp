@@ -102,7 +102,9 @@ TEST(Code, MathsCallsNothing) {
     data[id] = sin(x) + exp(x) + pow(x, x) + atan(x, 2.0) + mod(x, 3.0) + round(x) + fma(x, x, x) + packHalf2x16(vec2(x));
   })";
   for (const std::string target : {"x86-64-v2", "x86-64-v3", "x86-64-v4"}) {
-    EXPECT_THAT(code_of(shader, Listing::assembly, target), Not(HasSubstr("call"))) << target;
+    // The kernel's own versions have its name.
+    EXPECT_THAT(code_of(shader, Listing::assembly, target), Not(testing::ContainsRegex("callq\t([^l]|l[^a])")))
+        << target;
   }
 }
 

@@ -1,4 +1,6 @@
 // The project's jobs and some random shaders, as object files in C programs.
+#include <algorithm>
+
 #include <gtest/gtest.h>
 
 #include "differential/object_device.h"
@@ -16,7 +18,8 @@ using test::must;
 std::vector<fs::path> jobs_for_objects() {
   const char* const other = std::getenv("LANEWISE_OBJECT_JOBS");
   std::vector<fs::path> jobs;
-  for (const fs::path path : fs::recursive_directory_iterator(other ? other : LANEWISE_SOURCE_DIR "/tests/jobs")) {
+  for (const auto& entry : fs::recursive_directory_iterator(other ? other : LANEWISE_SOURCE_DIR "/tests/jobs")) {
+    const fs::path& path = entry.path();
     if (path.extension() == ".amber") jobs.push_back(path);
   }
   std::ranges::sort(jobs);

@@ -13,9 +13,9 @@ constexpr std::string_view heading = R"(#version 450
   layout(binding = 0) readonly buffer Src { int src[]; };
   layout(binding = 1) buffer Dst { int dst[]; };
   layout(push_constant) uniform Numbers { int a, b, c, d; };
-  #define x int(gl_GlobalInvocationID.x)
-  #define y int(gl_GlobalInvocationID.y)
-  #define own (y * int(gl_NumWorkGroups.x * gl_WorkGroupSize.x) + x)
+  #define X int(gl_GlobalInvocationID.x)
+  #define Y int(gl_GlobalInvocationID.y)
+  #define own (Y * int(gl_NumWorkGroups.x * gl_WorkGroupSize.x) + X)
 )";
 
 class Assumptions : public testing::TestWithParam<const char*> {};
@@ -54,18 +54,18 @@ TEST_P(Assumptions, HoldWhereverTheInteriorRuns) {
 INSTANTIATE_TEST_SUITE_P(Kernels, Assumptions,
                          testing::Values(
                              R"(layout(local_size_x = 16, local_size_y = 4) in;
-    void main() { if (x < a && y < b) dst[own] = src[y * a + x + d]; })",
+    void main() { if (X < a && Y < b) dst[own] = src[Y * a + X + d]; })",
                              R"(layout(local_size_x = 8, local_size_y = 2) in;
     void main() {
-      if (x >= a || y >= b) return;
-      dst[own] = src[clamp(y - c, 0, b - 1) * a + clamp(x + d, 0, a - 1)] - src[max(x - 3, 0)];
+      if (X >= a || Y >= b) return;
+      dst[own] = src[clamp(Y - c, 0, b - 1) * a + clamp(X + d, 0, a - 1)] - src[max(X - 3, 0)];
     })",
                              R"(layout(local_size_x = 16) in;
-    void main() { dst[own] = src[(x - d) / 2] + src[(own + a) / 3] + src[uint(x + b) % uint(d | 1)] + src[(x ^ b) >> (c & 31)]; })",
+    void main() { dst[own] = src[(X - d) / 2] + src[(own + a) / 3] + src[uint(X + b) % uint(d | 1)] + src[(X ^ b) >> (c & 31)]; })",
                              R"(layout(local_size_x = 16, local_size_y = 2) in;
     void main() {
       int sum = 0;
-      for (int i = -(c & 3); i <= (c & 3); ++i) sum = sum * 3 + src[min(max(x + i, 0), a - 1) + y * d];
+      for (int i = -(c & 3); i <= (c & 3); ++i) sum = sum * 3 + src[min(max(X + i, 0), a - 1) + Y * d];
       for (int i = b & 15; i > 2; i -= 3) sum += src[own - i * d];
       dst[own] = sum;
     })",
@@ -82,7 +82,7 @@ INSTANTIATE_TEST_SUITE_P(Kernels, Assumptions,
     void main() {
       int sum = 0;
       for (int z = 0; z < (c & 3); ++z) {
-        tile[gl_LocalInvocationIndex] = x + z < a ? src[(z * b + y) * d + x] : -1;
+        tile[gl_LocalInvocationIndex] = X + z < a ? src[(z * b + Y) * d + X] : -1;
         barrier();
         sum = sum * 3 + tile[127 - gl_LocalInvocationIndex];
         barrier();
