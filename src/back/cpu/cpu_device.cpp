@@ -5,9 +5,9 @@
 
 #include <fmt/ranges.h>
 
+#include "back/cpu/compiler.h"
 #include "back/cpu/host.h"
 #include "back/cpu/jit/loader.h"
-#include "back/cpu/machine_code.h"
 #include "base/error.h"
 #include "runtime/memory.h"
 #include "runtime/workers.h"
@@ -17,8 +17,8 @@ namespace {
 
 class CpuKernel : public Kernel {
  public:
-  CpuKernel(Program program, Workers& workers, const std::optional<DiskCache>& cache)
-      : program_(std::move(program)), workers_(workers), cache_(cache) {}
+  CpuKernel(Program program, Workers& workers, Compiler& compiler)
+      : program_(std::move(program)), workers_(workers), compiler_(compiler) {}
 
   const spirv::Module& module() const override { return program_.module; }
   const spirv::EntryPoint& entry_point() const override { return program_.entry; }
@@ -30,7 +30,7 @@ class CpuKernel : public Kernel {
       return resource.count != 0 && resource.kind <= spirv::ResourceKind::uniform_buffer;
     });
     if (is_settled) {
-      LW_TRY(code_for(variant));
+      started_.emplace(variant, LW_TRY(compiler_.start(program_, variant)));
     } else {
       LW_TRY(program_.lowered(variant));
     }
@@ -72,8 +72,10 @@ class CpuKernel : public Kernel {
   Result<Code*> code_for(const Variant& variant) {
     if (const auto found = variants_.find(variant); found != variants_.end()) return &found->second;
 
-    const auto [facts, object] = LW_TRY(MachineCode::of(program_, variant, cache_));
-    Code code = {LW_TRY(LoadedCode::load(object)), facts.joined_groups, {.largest = facts.most_tiles_at_once}};
+    auto early = started_.extract(variant);
+    std::future<MachineCode> future = early ? std::move(early.mapped()) : LW_TRY(compiler_.start(program_, variant));
+    const auto [facts, objects] = future.get();
+    Code code = {LW_TRY(LoadedCode::load(objects)), facts.joined_groups, {.largest = facts.most_tiles_at_once}};
     while (code.scratch.size() < workers_.count()) {
       code.scratch.push_back(LW_TRY(Memory::allocate(facts.scratch_bytes)));
     }
@@ -82,8 +84,9 @@ class CpuKernel : public Kernel {
 
   Program program_;
   Workers& workers_;
-  const std::optional<DiskCache>& cache_;
+  Compiler& compiler_;
   std::mutex mutex_;
+  std::map<Variant, std::future<MachineCode>> started_;
   std::map<Variant, Code> variants_;
 };
 
@@ -93,7 +96,7 @@ class CpuDevice : public Device {
       : subgroup_size_(options.subgroup_size),
         code_(std::move(code)),
         workers_(options.threads),
-        cache_(std::move(cache)) {}
+        compiler_(workers_.count(), std::move(cache)) {}
 
   std::string name() const override { return "cpu"; }
 
@@ -103,8 +106,8 @@ class CpuDevice : public Device {
   }
 
   Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) override {
-    auto kernel =
-        std::make_unique<CpuKernel>(LW_TRY(Program::prepare(module, options, code_, subgroup_size_)), workers_, cache_);
+    auto kernel = std::make_unique<CpuKernel>(LW_TRY(Program::prepare(module, options, code_, subgroup_size_)),
+                                              workers_, compiler_);
     LW_TRY(kernel->build());
     return kernel;
   }
@@ -113,7 +116,7 @@ class CpuDevice : public Device {
   uint32_t subgroup_size_;
   CodeChoice code_;
   Workers workers_;
-  std::optional<DiskCache> cache_;
+  Compiler compiler_;
 };
 
 }  // namespace

@@ -131,7 +131,7 @@ class Explainer {
 };
 
 std::string heading_of(const Program& program, const lane::Kernel& kernel) {
-  const lane::Placement& placement = kernel.placement;
+  const lane::Placement& placement = (kernel.interior != nullptr ? kernel.interior->code : kernel).placement;
   std::string text = fmt::format(
       "On {}, {} of {} {} as {} of {}, with {} for each value.\n", program.code.target.cpu,
       count_of(placement.joined_groups, "workgroup", "workgroups"), fmt::join(kernel.workgroup_size, "x"),

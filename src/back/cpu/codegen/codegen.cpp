@@ -110,6 +110,9 @@ uint64_t define_version(const lane::Kernel& kernel, const Machine& machine, llvm
 void define_chooser(const lane::Kernel& test, const Machine& machine, llvm::Function& function,
                     llvm::Function& interior, llvm::Function& general) {
   constexpr uint64_t growth = 8;
+  // It runs so seldom that quick compiling is worth more than good code.
+  function.addFnAttr(llvm::Attribute::OptimizeNone);
+  function.addFnAttr(llvm::Attribute::NoInline);
   Frame frame(test, machine, function);
   llvm::IRBuilder<>& ir = frame.ir;
   BodyEmitter emitter(frame);
@@ -168,19 +171,23 @@ void define_chooser(const lane::Kernel& test, const Machine& machine, llvm::Func
 }  // namespace
 
 uint64_t generate(const lane::Kernel& kernel, const Machine& machine, llvm::Module& module, std::string_view name,
-                  Remarks* remarks) {
-  llvm::Function* function = declare_kernel(module, name);
-  if (kernel.interior == nullptr) return define_version(kernel, machine, *function, remarks);
+                  Part part, Remarks* remarks) {
+  if (kernel.interior == nullptr) return define_version(kernel, machine, *declare_kernel(module, name), remarks);
 
   const auto declare_version = [&](std::string_view which) {
     llvm::Function* version = declare_kernel(module, std::string(name).append(which));
-    version->setLinkage(llvm::Function::InternalLinkage);
+    if (part == Part::whole) version->setLinkage(llvm::Function::InternalLinkage);
     return version;
   };
+  if (part == Part::interior) return define_version(kernel.interior->code, machine, *declare_version(".interior"));
+
+  llvm::Function* chooser = declare_kernel(module, name);
   llvm::Function* interior = declare_version(".interior");
   llvm::Function* general = declare_version(".general");
-  define_chooser(kernel.interior->test, machine, *function, *interior, *general);
-  return std::max(define_version(kernel.interior->code, machine, *interior), define_version(kernel, machine, *general));
+  define_chooser(kernel.interior->test, machine, *chooser, *interior, *general);
+  const uint64_t scratch_bytes = define_version(kernel, machine, *general);
+  if (part == Part::all_but_interior) return scratch_bytes;
+  return std::max(scratch_bytes, define_version(kernel.interior->code, machine, *interior));
 }
 
 }  // namespace lanewise::cpu::codegen

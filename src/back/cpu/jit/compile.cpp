@@ -16,7 +16,6 @@
 #include <llvm/Transforms/Scalar.h>
 #include <llvm/Transforms/Utils.h>
 
-#include "back/cpu/codegen/codegen.h"
 #include "base/error.h"
 
 namespace lanewise::cpu {
@@ -79,9 +78,9 @@ Compiled compile(const std::vector<NamedKernel>& kernels, const Target& target, 
   module.setDataLayout(machine->createDataLayout());
 
   Compiled compiled;
-  for (const auto& [kernel, symbol] : kernels) {
+  for (const auto& [kernel, symbol, part] : kernels) {
     compiled.scratch_bytes =
-        std::max(compiled.scratch_bytes, codegen::generate(*kernel, target.machine, module, symbol));
+        std::max(compiled.scratch_bytes, codegen::generate(*kernel, target.machine, module, symbol, part));
   }
 #ifndef NDEBUG
   LW_ASSERT(!llvm::verifyModule(module, &llvm::errs()));
@@ -106,7 +105,7 @@ codegen::Remarks remarks_on(const lane::Kernel& kernel, const Target& target) {
   llvm::LLVMContext context;
   llvm::Module module("kernel", context);
   codegen::Remarks remarks;
-  codegen::generate(kernel, target.machine, module, kernel_symbol, &remarks);
+  codegen::generate(kernel, target.machine, module, kernel_symbol, codegen::Part::whole, &remarks);
   return remarks;
 }
 

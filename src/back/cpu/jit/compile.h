@@ -1,7 +1,7 @@
 // From the optimised lane IR to machine code, or to text on the way there.
 #pragma once
 
-#include "back/cpu/codegen/remarks.h"
+#include "back/cpu/codegen/codegen.h"
 #include "back/cpu/jit/target.h"
 
 namespace lanewise::cpu {
@@ -18,6 +18,7 @@ struct Compiled {
 struct NamedKernel {
   const lane::Kernel* kernel = nullptr;
   std::string_view symbol;
+  codegen::Part part = codegen::Part::whole;
 };
 
 // Any number of threads may compile at once.

@@ -29,14 +29,16 @@ Error cannot_load(llvm::Error cause) {
 
 }  // namespace
 
-Result<LoadedCode> LoadedCode::load(std::string_view object) {
+Result<LoadedCode> LoadedCode::load(std::span<const std::string> objects) {
   auto process = orc::SelfExecutorProcessControl::Create(nullptr, std::make_unique<orc::InPlaceTaskDispatcher>());
   if (!process) return cannot_load(process.takeError());
   const auto owner = std::make_shared<Session>(std::move(*process));
 
   orc::JITDylib& library = owner->session.createBareJITDylib("kernel");
-  if (llvm::Error failed = owner->linker.add(library, llvm::MemoryBuffer::getMemBufferCopy(object))) {
-    return cannot_load(std::move(failed));
+  for (const std::string& object : objects) {
+    if (llvm::Error failed = owner->linker.add(library, llvm::MemoryBuffer::getMemBufferCopy(object))) {
+      return cannot_load(std::move(failed));
+    }
   }
   auto symbol = owner->session.lookup({&library}, kernel_symbol);
   if (!symbol) return cannot_load(symbol.takeError());

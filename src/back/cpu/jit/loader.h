@@ -1,6 +1,8 @@
 // Makes object code callable.
 #pragma once
 
+#include <span>
+
 #include <lanewise/result.h>
 
 #include "back/cpu/abi.h"
@@ -10,7 +12,7 @@ namespace lanewise::cpu {
 // The code stays in memory for as long as this does.
 class LoadedCode {
  public:
-  static Result<LoadedCode> load(std::string_view object);
+  static Result<LoadedCode> load(std::span<const std::string> objects);
 
   KernelFunction function() const { return function_; }
 

@@ -16,6 +16,7 @@ namespace {
 constexpr int64_t widest_margin = 16;
 // Rough costs, in instructions.
 constexpr double check_cost = 3;
+constexpr double guard_cost = 12;  // of a branch, a clamp or a division, which cost masks or shapes too
 constexpr double turns_in_a_loop = 16;
 
 bool is_margin(const Node* bound) {
@@ -217,9 +218,7 @@ class AssumptionChooser : public Rewriter {
     const Node* dividend = division.operands[0];
     const Node* divisor = division.operands[1];
     if (!divisor->is_constant() || divisor->immediate > INT32_MAX || !is_position(dividend)) return;
-    if (assume(division, {dividend}, intervals_.never_negative(dividend), std::nullopt, !place_.is_guarded)) {
-      saved_ += place_.weight * cost_of(division.op);
-    }
+    assume(division, {dividend}, intervals_.never_negative(dividend), std::nullopt, !place_.is_guarded);
   }
 
   void choose_for_access(const Node& access) {
@@ -239,7 +238,7 @@ class AssumptionChooser : public Rewriter {
     chosen_.of_node[&user].push_back({literal, needs_test});
     if (!needs_test) return true;
 
-    saved_ += place_.weight * check_cost;
+    saved_ += place_.weight * (user.is_access() || user.op == Op::select ? check_cost : guard_cost);
     const Value passes = holds | place_.is_skipped;
     if (!order || !join_family(*order, passes)) verdict_ = verdict_ & passes;
     return true;

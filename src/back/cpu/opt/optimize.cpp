@@ -1,14 +1,21 @@
 #include "back/cpu/opt/assumptions.h"
 #include "back/cpu/opt/passes.h"
+#include "base/error.h"
 
 namespace lanewise::cpu::lane {
 namespace {
 
 constexpr uint32_t unrolling_rounds = 5;
 // Of a kernel's work. For less, a second version is not worth its time to compile.
-constexpr double least_saving = 0.03;
+constexpr double least_saving = 0.125;
 
 Kernel tidy(const Kernel& kernel) { return remove_dead_code(promote_variables(kernel)); }
+
+Kernel lay_out(const Kernel& kernel, const Machine& machine, uint32_t width, uint32_t joined_groups = 1) {
+  Kernel placed = remove_dead_code(place(kernel, machine, width, joined_groups));
+  if (const std::optional<Kernel> split = split_strided_loops(placed)) return remove_dead_code(*split);
+  return placed;
+}
 
 // From a placed kernel to its phases.
 Kernel schedule(Kernel kernel) {
@@ -33,15 +40,21 @@ Kernel optimize(Kernel kernel, const Machine& machine, uint32_t width) {
   }
   if (machine.has_fma) kernel = remove_dead_code(fuse_multiply_adds(kernel));
 
-  kernel = remove_dead_code(place(kernel, machine, width != 0 ? width : choose_width(kernel, machine)));
-  if (const std::optional<Kernel> split = split_strided_loops(kernel)) kernel = remove_dead_code(*split);
+  if (width == 0) width = choose_width(kernel, machine);
+  Kernel placed = lay_out(kernel, machine, width);
+  Assumptions assumptions = choose_assumptions(placed);
+  if (assumptions.saving < least_saving) return schedule(apply_assumptions(placed, assumptions, false));
 
-  Assumptions assumptions = choose_assumptions(kernel);
-  Kernel general = schedule(apply_assumptions(kernel, assumptions, false));
-  if (assumptions.saving >= least_saving) {
-    Kernel interior = schedule(apply_assumptions(kernel, assumptions, true));
-    general.interior = std::make_shared<Interior>(Interior{std::move(assumptions.test), std::move(interior)});
+  Kernel interior = schedule(apply_assumptions(placed, assumptions, true));
+  Kernel test = std::move(assumptions.test);
+  // The edges are few, so their code should be quick to compile.
+  if (width > machine.lanes() && kernel.subgroup_size == 0) {
+    placed = lay_out(kernel, machine, machine.lanes(), interior.placement.joined_groups);
+    assumptions = choose_assumptions(placed);
   }
+  Kernel general = schedule(apply_assumptions(placed, assumptions, false));
+  LW_ASSERT(general.placement.joined_groups == interior.placement.joined_groups);
+  general.interior = std::make_shared<Interior>(Interior{std::move(test), std::move(interior)});
   return general;
 }
 

@@ -32,8 +32,9 @@ bool may_wait_for_others(const Kernel& kernel);
 // How many lanes a batch should have.
 uint32_t choose_width(const Kernel& kernel, const Machine& machine);
 
-// Lays the invocations over batches of about `width` lanes, and rewrites their ids in those terms.
-Kernel place(const Kernel& kernel, const Machine& machine, uint32_t width);
+// Lays the invocations over batches of about `width` lanes, and rewrites their ids in those terms. A tile has at
+// least `joined_groups` workgroups, if they can be joined.
+Kernel place(const Kernel& kernel, const Machine& machine, uint32_t width, uint32_t joined_groups = 1);
 
 // Cuts each `for (i = start + id; i < end; i += step)` into a loop that all lanes go round together, and its rest.
 // Nothing if there is none.

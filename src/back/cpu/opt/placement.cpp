@@ -30,7 +30,7 @@ bool can_join(const Kernel& kernel) {
   return kernel.subgroup_size == 0 && !any_node(kernel.body, is_per_workgroup) && !may_wait_for_others(kernel);
 }
 
-Layout choose_layout(const Kernel& kernel, const Machine& machine, uint32_t width) {
+Layout choose_layout(const Kernel& kernel, const Machine& machine, uint32_t width, uint32_t joined_groups) {
   const auto [size_x, size_y, size_z] = kernel.workgroup_size;
   Layout layout = {.columns = size_x, .rows = size_y * size_z};
   Placement& placement = layout.placement;
@@ -41,6 +41,7 @@ Layout choose_layout(const Kernel& kernel, const Machine& machine, uint32_t widt
     layout.is_linear = size_x % width != 0 && width % size_x != 0;
   } else if (can_join(kernel)) {
     const uint32_t wanted = std::max(std::min(width, machine.lanes()), width / std::bit_floor(layout.rows));
+    placement.joined_groups = joined_groups;
     while (size_x * placement.joined_groups % wanted != 0) placement.joined_groups *= 2;
     layout.columns *= placement.joined_groups;
   } else {
@@ -150,8 +151,8 @@ bool may_wait_for_others(const Kernel& kernel) {
                   [&](const Node* node) { return node->op == Op::loop && any_node(node->bodies[0], polls); });
 }
 
-Kernel place(const Kernel& kernel, const Machine& machine, uint32_t width) {
-  return Placer(kernel, choose_layout(kernel, machine, width)).run();
+Kernel place(const Kernel& kernel, const Machine& machine, uint32_t width, uint32_t joined_groups) {
+  return Placer(kernel, choose_layout(kernel, machine, width, joined_groups)).run();
 }
 
 }  // namespace lanewise::cpu::lane

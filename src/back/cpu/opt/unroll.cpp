@@ -12,7 +12,7 @@ namespace {
 constexpr uint32_t most_turns = 64;
 // In nodes, for the whole unrolled loop.
 constexpr uint32_t plain_budget = 320;
-constexpr uint32_t barrier_budget = 1280;
+constexpr uint32_t barrier_budget = 1024;
 constexpr uint32_t private_array_budget = 2400;
 // What one round may add to a kernel, beyond doubling it.
 constexpr size_t growth_budget = 12'000;
