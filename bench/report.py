@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Measures every figure of docs/performance.md in one run, and rewrites its tables and its chart.
 
-`./dev bench report` starts it. It needs all three peers, and takes about ten minutes.
+`./dev bench report` starts it. It needs all three peers, and takes a few minutes.
 """
 
 import dataclasses

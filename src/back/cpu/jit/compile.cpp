@@ -11,6 +11,7 @@
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
+#include <llvm/Support/CommandLine.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar.h>
@@ -31,6 +32,10 @@ void start_x86() {
   LLVMInitializeX86Target();
   LLVMInitializeX86TargetMC();
   LLVMInitializeX86AsmPrinter();
+  // It moves scalar work into mask registers, which no kernel gains from, and takes quadratic time.
+  if (llvm::cl::Option* option = llvm::cl::getRegisteredOptions().lookup("disable-x86-domain-reassignment")) {
+    option->addOccurrence(0, option->ArgStr, "true");
+  }
 }
 
 void start_aarch64() {
