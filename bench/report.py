@@ -78,7 +78,7 @@ def megabytes_beyond_buffers(ours: Driver, folder: Path, groups: int) -> float:
         _, status, usage = os.wait4(process.pid, 0)
     if status != 0:
         raise UsageError("the job that measures memory failed")
-    return usage.ru_maxrss / 1024 - BUFFER_MB
+    return int(usage.ru_maxrss) / 1024 - BUFFER_MB
 
 
 def repeated(job: Path, folder: Path, times: int) -> Path:

@@ -73,7 +73,7 @@ INSTANTIATE_TEST_SUITE_P(Kernels, Assumptions,
     void main() {
       int sum = 0;
       for (int i = int(gl_LocalInvocationIndex) + d; i < d + (a & 127) * 4; i += 128) {
-        sum = sum * 3 + src[int(gl_WorkGroupID.x) * b + i];
+        sum = sum * 3 + src[int(gl_WorkGroupID.x) * b + i] - src[i + c] + src[2 * i];
       }
       dst[own] = sum;
     })",
