@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable
 
+import definitions
 import rooms
 import tidy
 from project import ROOT, run
@@ -32,6 +33,10 @@ def check_rooms(files: list[str]) -> list[str]:
     return [message for path in files for message in rooms.check(path, tidy.text_of(ROOT / path))]
 
 
+def check_definitions(files: list[str]) -> list[str]:
+    return definitions.check({path: tidy.text_of(ROOT / path) for path in files})
+
+
 def main() -> int:
     files = project_files(sys.argv[1:])
     cpp = [path for path in files if path.endswith((".cpp", ".h"))]
@@ -39,6 +44,7 @@ def main() -> int:
     linters = [
         ("clang-format", tool("clang-format-19", "--dry-run", "--Werror"), cpp),
         ("rooms", check_rooms, cpp),
+        ("definitions", check_definitions, [path for path in cpp if path.startswith(("src/", "include/"))]),
         ("shellcheck", tool("shellcheck"), [path for path in files if is_shell_script(path)]),
         ("flake8", tool(sys.executable, "-m", "flake8"), python),
         ("mypy", tool(sys.executable, "-m", "mypy"), python),

@@ -54,7 +54,7 @@ Result<> set_values(JobBuffer& buffer, std::span<const amber::Number> values,
   }
   std::byte* const bytes = buffer.bytes().data();
   for (size_t index = 0; index < values.size(); ++index) {
-    const Field field = buffer.layout.value(index);
+    const ValuePlace field = buffer.layout.value(index);
     store_scalar(field.type, LW_TRY(bits_of(values[index], field.type, source)), bytes + field.offset);
   }
   return {};
@@ -64,7 +64,7 @@ Result<> fill(JobBuffer& buffer, const amber::Number& value, const std::shared_p
   LW_TRY(allocate_as_declared(buffer));
   const Buffer bytes = buffer.bytes();
   if (bytes.empty()) return {};
-  for (const Field& field : buffer.layout.fields) {
+  for (const ValuePlace& field : buffer.layout.fields) {
     store_scalar(field.type, LW_TRY(bits_of(value, field.type, source)), &bytes[field.offset]);
   }
   for (size_t done = buffer.layout.stride; done < bytes.size(); done *= 2) {
@@ -75,7 +75,7 @@ Result<> fill(JobBuffer& buffer, const amber::Number& value, const std::shared_p
 
 // Integers wrap.
 Result<> fill_series(JobBuffer& buffer, const amber::Series& series, const std::shared_ptr<const Source>& source) {
-  for (const Field& field : buffer.layout.fields) {
+  for (const ValuePlace& field : buffer.layout.fields) {
     LW_TRY(bits_of(series.first, field.type, source));
     LW_TRY(bits_of(series.step, field.type, source));
   }

@@ -16,7 +16,7 @@ using spirv::ScalarKind;
 using spirv::ScalarType;
 
 struct ValueShape {
-  std::vector<Field> fields;
+  std::vector<ValuePlace> fields;
   uint64_t size = 0;  // where whatever follows may start
   uint64_t alignment = 1;
 };
@@ -66,7 +66,7 @@ Result<ValueShape> shape_of(const amber::Script& script, const amber::Struct& ty
       return error(member.location, "OFFSET {} is before byte {}, where the member above ends", offset,
                    end_of_fields(shape));
     }
-    for (const Field& field : inner.fields) shape.fields.push_back({offset + field.offset, field.type});
+    for (const ValuePlace& field : inner.fields) shape.fields.push_back({offset + field.offset, field.type});
     shape.size = offset + inner.size;
     shape.alignment = std::max(shape.alignment, inner.alignment);
     if (shape.size > limits::buffer_bytes) {
@@ -116,7 +116,7 @@ Result<ElementLayout> lay_out_format(const amber::FormatName& name) {
     is_packed |= !std::has_single_bit(channel.bits);
     layout.fields.push_back({channel.offset / 8U, {stored_kind(channel.encoding), channel.bits}});
   }
-  std::ranges::sort(layout.fields, {}, &Field::offset);
+  std::ranges::sort(layout.fields, {}, &ValuePlace::offset);
   if (!is_packed) return layout;
 
   if (format->bytes > 8 || !std::has_single_bit(format->bytes)) {
@@ -128,14 +128,14 @@ Result<ElementLayout> lay_out_format(const amber::FormatName& name) {
 
 }  // namespace
 
-Field ElementLayout::value(uint64_t index) const {
-  const Field& field = fields[index % fields.size()];
+ValuePlace ElementLayout::value(uint64_t index) const {
+  const ValuePlace& field = fields[index % fields.size()];
   return {index / fields.size() * stride + field.offset, field.type};
 }
 
 std::optional<uint64_t> ElementLayout::value_holding(uint64_t offset) const {
   const uint64_t inside = offset % stride;
-  const auto end_of = [](const Field& field) { return field.offset + field.bytes(); };
+  const auto end_of = [](const ValuePlace& field) { return field.offset + field.bytes(); };
   const auto field = std::ranges::upper_bound(fields, inside, {}, end_of);
   if (field == fields.end() || field->offset > inside) return std::nullopt;
   return offset / stride * fields.size() + (field - fields.begin());

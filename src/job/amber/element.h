@@ -8,23 +8,23 @@
 
 namespace lanewise::job {
 
-struct Field {
+struct ValuePlace {
   uint64_t offset = 0;
   spirv::ScalarType type;
 
   uint32_t bytes() const { return type.bits / 8; }
-  bool operator==(const Field&) const = default;
+  bool operator==(const ValuePlace&) const = default;
 };
 
 // One element of a buffer. A format's fields are its channels as stored, in the order of memory: 255 and not 1.0
 // for R8_UNORM. A packed format is one unsigned number.
 struct ElementLayout {
-  std::vector<Field> fields;  // by rising offset, and at least one
+  std::vector<ValuePlace> fields;  // by rising offset, and at least one
   uint64_t stride = 0;
   std::optional<Format> format;  // none for a matrix or a struct
 
   // The values of a buffer are numbered through all its elements.
-  Field value(uint64_t index) const;
+  ValuePlace value(uint64_t index) const;
   // The value that has the byte at `offset`, unless that is padding.
   std::optional<uint64_t> value_holding(uint64_t offset) const;
 };

@@ -102,7 +102,7 @@ Result<std::optional<std::string>> unmet(Comparison comparison, const std::optio
 
 // ---- Whole buffers ----
 
-std::string value_text(const JobBuffer& buffer, const Field& field) {
+std::string value_text(const JobBuffer& buffer, const ValuePlace& field) {
   return format_scalar(field.type, &buffer.bytes()[field.offset]);
 }
 
@@ -117,7 +117,7 @@ Result<> check_equality(const JobBuffer& buffer, const JobBuffer& reference, con
   }
   const uint64_t offset = std::ranges::mismatch(actual, expected).in1 - actual.begin();
   const std::optional<uint64_t> index = buffer.layout.value_holding(offset);
-  const Field field = index ? buffer.layout.value(*index) : Field{offset, {ScalarKind::unsigned_integer, 8}};
+  const ValuePlace field = index ? buffer.layout.value(*index) : ValuePlace{offset, {ScalarKind::unsigned_integer, 8}};
   return failure(Failure::wrong_result, place, "'{}' has {} at byte {} ({}element {}), expected {} as in '{}'{}",
                  buffer.name(), value_text(buffer, field), field.offset, index ? "" : "the padding of ",
                  offset / buffer.layout.stride, value_text(reference, field), reference.name(),
@@ -144,7 +144,7 @@ double distance_of_histograms(const JobBuffer& buffer, const JobBuffer& referenc
   const Buffer actual = buffer.bytes();
   const Buffer expected = reference.bytes();
   double largest = 0;
-  for (const Field& field : buffer.layout.fields) {
+  for (const ValuePlace& field : buffer.layout.fields) {
     std::array<int64_t, bins> surplus = {};
     for (size_t at = field.offset; at < actual.size(); at += buffer.layout.stride) {
       ++surplus[std::to_integer<size_t>(actual[at])];
@@ -177,7 +177,7 @@ Result<> check(const amber::ExpectValues& expect, const JobBuffer& buffer, const
   for (size_t index = 0; index < expect.values.size(); ++index) {
     const amber::Number& number = expect.values[index];
     const Location at = {place.source, number.line, number.column};
-    const Field field = layout.value(first + index);
+    const ValuePlace field = layout.value(first + index);
     const uint64_t offset = shift + field.offset;
     if (offset + field.bytes() > bytes.size()) {
       return error(at, "a value at byte {} is past the end of '{}', which has {} bytes", offset, buffer.name(),
@@ -245,7 +245,9 @@ Result<> check(const amber::ExpectBuffer& expect, const JobBuffer& buffer, const
     return error(place, "'{}' and '{}' must be of one type", buffer.name(), reference.name());
   }
   const bool by_histogram = expect.measure == histogram_distance;
-  const auto is_byte = [](const Field& field) { return field.type == ScalarType{ScalarKind::unsigned_integer, 8}; };
+  const auto is_byte = [](const ValuePlace& field) {
+    return field.type == ScalarType{ScalarKind::unsigned_integer, 8};
+  };
   if (by_histogram && !std::ranges::all_of(buffer.layout.fields, is_byte)) {
     return error(place, "a histogram needs unsigned 8-bit channels, which '{}' does not have", buffer.name());
   }
