@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include <spirv-tools/libspirv.hpp>
+#include <spirv/unified1/GLSL.std.450.h>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -87,8 +88,26 @@ class InputWriter {
       }
       return add(Op::OpExtInst, current_->operands().first(2));
     }
+    if (module_.has_capability(spv::Capability::Float16) && gives_halves()) {
+      if (opcode >= Op::OpDPdx && opcode <= Op::OpFwidthCoarse) return add(Op::OpFNegate, current_->operands());
+      if (is_interpolation()) return add(Op::OpLoad, current_->operands().subspan(2, 1));
+    }
     if (const std::optional<Op> spelled = spelled_out_opcode(opcode)) return lower_replicated(*spelled);
     return copy();
+  }
+
+  // SPV_AMD_gpu_shader_half_float allows their derivatives and their interpolation.
+  bool gives_halves() const {
+    const Instruction* type = module_.find(current_->type());
+    if (type != nullptr && type->opcode() == Op::OpTypeVector) type = module_.find(type->id_operand(0));
+    return type != nullptr && type->opcode() == Op::OpTypeFloat && type->operand(0) == 16;
+  }
+
+  bool is_interpolation() const {
+    return current_->opcode() == Op::OpExtInst && current_->operand_count() > 2 &&
+           current_->operand(1) >= GLSLstd450InterpolateAtCentroid &&
+           current_->operand(1) <= GLSLstd450InterpolateAtOffset &&
+           imported_set(module_, current_->id_operand(0)) == "GLSL.std.450";
   }
 
   Result<> lower_mode() {

@@ -182,8 +182,9 @@ std::vector<Resource> declared_resources(const Module& module) {
     if (global.opcode() != Op::OpVariable) continue;
     if (auto resource = resource_of(module, global, defaults)) resources.push_back(std::move(*resource));
   }
-  std::ranges::sort(resources, {},
-                    [](const Resource& each) { return std::tuple(each.set, each.binding, each.variable); });
+  std::ranges::sort(resources, {}, [](const Resource& each) {
+    return std::tie(each.set, each.binding, each.name, each.block_name, each.variable);
+  });
   return resources;
 }
 
