@@ -2,33 +2,45 @@
 
 #include "base/error.h"
 #include "base/files.h"
-#include "front/glsl/compile.h"
 
 namespace lanewise {
 namespace {
 
 namespace fs = std::filesystem;
 
+// The validator guards against faults of our own front end, but its time grows with the square of a function's blocks.
+constexpr uint32_t most_ids_checked_again = 10'000;
+
 std::optional<spv::ExecutionModel> stage_of_ending(const fs::path& path) {
   const std::string ending = lower_case_ending(path);
   return ending.empty() ? std::nullopt : stage_named(ending.substr(1));
 }
 
-bool ends_as_unsupported_stage(const fs::path& path) {
+// Empty unless the name ends as one.
+std::string_view unsupported_stage(const fs::path& path) {
   const std::string ending = lower_case_ending(path);
-  for (const char* stage :
-       {".geom", ".tesc", ".tese", ".mesh", ".task", ".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall"}) {
-    if (ending == stage) return true;
+  if (ending == ".geom") return "geometry";
+  if (ending == ".tesc" || ending == ".tese") return "tessellation";
+  if (ending == ".mesh" || ending == ".task") return ending == ".mesh" ? "mesh" : "task";
+  for (const char* stage : {".rgen", ".rint", ".rahit", ".rchit", ".rmiss", ".rcall"}) {
+    if (ending == stage) return "ray tracing";
   }
-  return false;
+  return "";
 }
 
-Result<spirv::Module> load_glsl(const fs::path& path, spv::ExecutionModel stage, const LoadOptions& options) {
-  std::shared_ptr<const Source> source = LW_TRY(read_source(path));
-  return glsl::compile(std::move(source), {.stage = options.stage.value_or(stage),
-                                           .env = options.env,
-                                           .defines = options.defines,
-                                           .include_folders = options.include_folders});
+fs::path naming_stage(const fs::path& path) { return lower_case_ending(path) == ".glsl" ? path.stem() : path; }
+
+Result<glsl::Options> glsl_options(const fs::path& path, const LoadOptions& options) {
+  if (const std::string_view stage = unsupported_stage(naming_stage(path)); !stage.empty()) {
+    return unsupported(in_file(path.string()), "{} shaders are not supported, only compute, vertex and fragment ones",
+                       stage);
+  }
+  const auto named = stage_of_ending(naming_stage(path)).value_or(spv::ExecutionModel::GLCompute);
+  return glsl::Options{.stage = options.stage.value_or(named),
+                       .env = options.env,
+                       .defines = options.defines,
+                       .include_folders = options.include_folders,
+                       .has_debug_info = options.has_debug_info};
 }
 
 Result<spirv::Module> load_by_ending(const fs::path& path, const LoadOptions& options) {
@@ -40,12 +52,8 @@ Result<spirv::Module> load_by_ending(const fs::path& path, const LoadOptions& op
   }
   if (ending == ".spvasm") return spirv::read_text(LW_TRY(read_source(path)), options.env);
 
-  const fs::path names_stage = ending == ".glsl" ? path.stem() : path;
-  if (ends_as_unsupported_stage(names_stage)) {
-    return unsupported(file, "only compute, vertex and fragment shaders are supported");
-  }
-  const std::optional<spv::ExecutionModel> stage = stage_of_ending(names_stage);
-  if (stage || ending == ".glsl") return load_glsl(path, stage.value_or(spv::ExecutionModel::GLCompute), options);
+  const glsl::Options for_glsl = LW_TRY(glsl_options(path, options));
+  if (ending == ".glsl" || stage_of_ending(path)) return glsl::compile(LW_TRY(read_source(path)), for_glsl);
 
   if (ending == ".tgsi") return unsupported(file, "TGSI is not supported");
   if (ending == ".rs" || ending == ".rscript") return unsupported(file, "RenderScript is not supported");
@@ -56,8 +64,21 @@ Result<spirv::Module> load_by_ending(const fs::path& path, const LoadOptions& op
 
 Result<spirv::Module> load_module(const fs::path& path, const LoadOptions& options) {
   spirv::Module module = LW_TRY(load_by_ending(path, options));
+  const bool is_from_glsl = !lower_case_ending(path).starts_with(".spv");
+  if (is_from_glsl && !options.will_run && module.id_bound() > most_ids_checked_again) return module;
   if (Result<> valid = spirv::validate(module); !valid) return located(valid.error(), in_file(path.string()));
   return module;
+}
+
+Result<glsl::Expression> load_expression(const fs::path& path, const std::string& text, const LoadOptions& options) {
+  for (const char* other : {".spv", ".spvasm", ".amber", ".tgsi", ".rs", ".rscript"}) {
+    if (lower_case_ending(path) == other) return error(in_file(path.string()), "an expression needs a file of GLSL");
+  }
+  const glsl::Options for_glsl = LW_TRY(glsl_options(path, options));
+  glsl::Expression expression = LW_TRY(glsl::compile_expression(LW_TRY(read_source(path)), for_glsl, text));
+  if (Result<> valid = spirv::validate(expression.module); !valid)
+    return located(valid.error(), in_file(path.string()));
+  return expression;
 }
 
 std::optional<spv::ExecutionModel> stage_named(std::string_view name) {

@@ -5,6 +5,8 @@
 
 #include <lanewise/spirv/io.h>
 
+#include "front/glsl/expression.h"
+
 namespace lanewise {
 
 struct LoadOptions {
@@ -14,11 +16,17 @@ struct LoadOptions {
   spirv::TargetEnv env;
   std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
   std::vector<std::filesystem::path> include_folders;
+  bool has_debug_info = false;
+  bool will_run = true;
 };
 
 // By the file's ending, in either case: .comp, .vert, .frag, .glsl, .spv or .spvasm. NAME.frag.glsl names its stage,
 // and any other .glsl is compute.
 Result<spirv::Module> load_module(const std::filesystem::path& path, const LoadOptions& options = {});
+
+// The file is GLSL, whatever its ending.
+Result<glsl::Expression> load_expression(const std::filesystem::path& path, const std::string& text,
+                                         const LoadOptions& options);
 
 // "comp", "vert" and "frag", or "compute", "vertex" and "fragment".
 std::optional<spv::ExecutionModel> stage_named(std::string_view name);

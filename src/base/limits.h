@@ -21,7 +21,7 @@ constexpr uint32_t array_descriptors = 1 << 16;
 
 // Operations in a kernel once every call is inlined.
 constexpr uint32_t inlined_operations = 2'000'000;
-// Selections, loops and calls inside one another.
+// Selections, loops and calls inside one another; in GLSL, also brackets.
 constexpr uint32_t nesting_depth = 1024;
 // Selections and loops inside one another in one function. The validator takes a second here, and a minute at 1024.
 constexpr uint32_t construct_depth = 256;
@@ -32,6 +32,19 @@ constexpr uint32_t id_bound = 4'194'303;
 constexpr uint32_t type_depth = 256;
 // The types that one type is made of, with repeats, and with one element for each array.
 constexpr uint32_t type_parts = 1 << 20;
+// In GLSL. SPIR-V allows a few more, of which matrices, blocks and entry points take some.
+constexpr uint32_t glsl_type_depth = 250;
+constexpr uint32_t glsl_globals = 65'000;
+// GLSL macros that are being expanded at once, and the parameters of one.
+constexpr uint32_t macro_depth = 256;
+// That the preprocessor reads or makes for one shader.
+constexpr uint32_t glsl_tokens = 1 << 22;
+// Operators applied to one another's results, as in a long sum.
+constexpr uint32_t expression_depth = 2048;
+// In one constructor: the most that an instruction has room for.
+constexpr uint32_t composite_parts = 65'532;
+// In one constant of GLSL.
+constexpr uint32_t constant_scalars = 1 << 20;
 // GLSL files that include one another.
 constexpr uint32_t include_depth = 64;
 // The #include lines that one shader reaches, with repeats.

@@ -53,6 +53,7 @@ void add_list(CLI::App& command, const std::string& flag, std::vector<std::strin
 void add_flags(CLI::App& command, SourceFlags& flags) {
   add_list(command, "-D", flags.defines, "NAME[=VALUE]", "Define a GLSL macro");
   add_list(command, "-I", flags.include_folders, "FOLDER", "Look there for #include files");
+  command.add_flag("-g", flags.has_debug_info, "Describe GLSL's scopes, variables and types for debuggers");
   command.add_option("--target-env", flags.target_env, "Compile for vulkan1.0 to vulkan1.4")->type_name("ENV");
 }
 
@@ -131,6 +132,26 @@ void add_flags(CLI::App& command, BenchArguments& arguments) {
   lanewise bench bench/workloads --runs 20 --jobs 1 --json)");
 }
 
+void add_flags(CLI::App& command, EvalArguments& arguments) {
+  add_flags(command, arguments.shader);
+  command.get_option("FILE")->description("GLSL, with or without a main()");
+  command.remove_option(command.get_option("--entry"));
+  command.add_option("EXPR", arguments.expression, "It may use the file's functions, constants, types and macros")
+      ->required()
+      ->option_text(" ");
+  add_list(command, "--in", arguments.inputs, "NAME=FILE", "Fill a buffer or image that it reads");
+  add_list(command, "--set", arguments.settings, "NAME=VALUE,...",
+           "Set a uniform, push constant, specialisation constant or sampler");
+  command.add_flag("--json", arguments.json, "Print JSON");
+  add_flags(command, arguments.source);
+  add_flags(command, arguments.device);
+  command.footer(R"(Put -- before an EXPR that starts with a minus sign and a name.
+
+Examples:
+  lanewise eval lib.glsl 'smin(1.0, 2.0, 0.5)'
+  lanewise eval light.frag 'shade(vec3(0, 1, 0))' --set exposure=2 --json)");
+}
+
 void add_flags(CLI::App& command, ReflectArguments& arguments) {
   command.add_flag("--json", arguments.json, "Print JSON");
   add_flags(command, arguments.shader);
@@ -199,6 +220,7 @@ void add_commands(CLI::App& program, Action& chosen) {
   add_command(program, chosen, "run", run, "Run one shader on your data, or a job with its expectations");
   add_command(program, chosen, "test", test, "Run every job under the paths");
   add_command(program, chosen, "bench", bench, "Time the last RUN of each job");
+  add_command(program, chosen, "eval", eval, "Print the value of a GLSL expression that may call a file's functions");
   add_command(program, chosen, "reflect", reflect, "List a shader's entry points, bindings and layouts");
   add_command(program, chosen, "compile", compile, "Write a shader as SPIR-V, an object file, or its code as text");
   add_command(program, chosen, "opt", opt, "Run SPIR-V passes on a shader");

@@ -36,6 +36,17 @@ struct BenchArguments {
 };
 Result<Status> bench(const BenchArguments& arguments);
 
+struct EvalArguments {
+  ShaderFlags shader;
+  std::string expression;
+  SourceFlags source;
+  DeviceFlags device;
+  std::vector<std::string> inputs;
+  std::vector<std::string> settings;
+  bool json = false;
+};
+Result<Status> eval(const EvalArguments& arguments);
+
 struct ReflectArguments {
   ShaderFlags shader;
   SourceFlags source;

@@ -66,13 +66,13 @@ Result<Translation> as_code(const CompileArguments& arguments, const cpu::Progra
 
 Result<Translation> translate(const CompileArguments& arguments, Form form) {
   const Supervisor supervisor(arguments.shader.file, arguments.timeout);
-  spirv::Module module = LW_TRY(load_shader(arguments.shader, arguments.source));
+  const bool is_spirv = form == Form::binary || form == Form::text;
+  spirv::Module module = LW_TRY(load_shader(arguments.shader, arguments.source, !is_spirv || arguments.explain));
   std::vector<job::Setting> settings;
   for (const std::string& text : arguments.settings) settings.push_back(LW_TRY(job::parse_setting(text)));
   const KernelOptions options = {.entry = arguments.shader.entry,
                                  .specialization = LW_TRY(job::take_specialization(module, settings)),
                                  .subgroup_size = arguments.code.subgroup_size};
-  const bool is_spirv = form == Form::binary || form == Form::text;
   if (is_spirv && !arguments.explain && !settings.empty()) {
     return error(module.origin(), "the shader has no specialisation constant '{}'", settings.front().name);
   }

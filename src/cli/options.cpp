@@ -3,7 +3,6 @@
 #include <fmt/format.h>
 
 #include "api/devices.h"
-#include "api/load.h"
 #include "base/error.h"
 #include "base/files.h"
 
@@ -28,7 +27,7 @@ Result<spirv::Module> shader_of_job(const ShaderFlags& flags, const job::JobOpti
 bool is_job(const std::filesystem::path& path) { return lower_case_ending(path) == ".amber"; }
 
 Result<job::JobOptions> job_options(const SourceFlags& flags) {
-  job::JobOptions options = {.defines = flags.defines};
+  job::JobOptions options = {.defines = flags.defines, .has_debug_info = flags.has_debug_info};
   options.include_folders.assign(flags.include_folders.begin(), flags.include_folders.end());
   if (flags.target_env.empty()) return options;
   options.env = spirv::parse_target_env(flags.target_env);
@@ -36,17 +35,23 @@ Result<job::JobOptions> job_options(const SourceFlags& flags) {
   return error({}, "--target-env takes vulkan1.0 to vulkan1.4 or spv1.0 to spv1.6, not '{}'", flags.target_env);
 }
 
-Result<spirv::Module> load_shader(const ShaderFlags& shader, const SourceFlags& source) {
+Result<LoadOptions> load_options(const ShaderFlags& shader, const SourceFlags& source) {
   const job::JobOptions common = LW_TRY(job_options(source));
-  if (is_job(shader.file)) return shader_of_job(shader, common);
-  if (!shader.shader.empty()) return error(in_file(shader.file), "--shader is for a job, and this is one shader");
-
-  LoadOptions options = {.defines = common.defines, .include_folders = common.include_folders};
+  LoadOptions options = {
+      .defines = common.defines, .include_folders = common.include_folders, .has_debug_info = common.has_debug_info};
   if (common.env) options.env = *common.env;
   if (!shader.stage.empty()) {
     options.stage = stage_named(shader.stage);
     if (!options.stage) return error({}, "--stage takes comp, vert or frag, not '{}'", shader.stage);
   }
+  return options;
+}
+
+Result<spirv::Module> load_shader(const ShaderFlags& shader, const SourceFlags& source, bool will_run) {
+  if (is_job(shader.file)) return shader_of_job(shader, LW_TRY(job_options(source)));
+  if (!shader.shader.empty()) return error(in_file(shader.file), "--shader is for a job, and this is one shader");
+  LoadOptions options = LW_TRY(load_options(shader, source));
+  options.will_run = will_run;
   return load_module(shader.file, options);
 }
 

@@ -3,6 +3,7 @@
 
 #include <filesystem>
 
+#include "api/load.h"
 #include "back/cpu/cpu_device.h"
 #include "job/amber/job.h"
 
@@ -12,6 +13,7 @@ struct SourceFlags {
   std::string target_env;
   std::vector<std::string> defines;
   std::vector<std::string> include_folders;
+  bool has_debug_info = false;
 };
 
 // One shader: a file of its own, or one of a job's.
@@ -37,7 +39,8 @@ struct DeviceFlags {
 bool is_job(const std::filesystem::path& path);
 
 Result<job::JobOptions> job_options(const SourceFlags& flags);
-Result<spirv::Module> load_shader(const ShaderFlags& shader, const SourceFlags& source);
+Result<LoadOptions> load_options(const ShaderFlags& shader, const SourceFlags& source);
+Result<spirv::Module> load_shader(const ShaderFlags& shader, const SourceFlags& source, bool will_run = true);
 Result<std::unique_ptr<Device>> open_device(const DeviceFlags& flags);
 
 }  // namespace lanewise::cli

@@ -153,15 +153,16 @@ std::string text_of(const Json& module) {
 }  // namespace
 
 Result<Status> reflect(const ReflectArguments& arguments) {
-  const Module module = LW_TRY(load_shader(arguments.shader, arguments.source));
+  const Module module = LW_TRY(load_shader(arguments.shader, arguments.source, /*will_run=*/false));
   std::vector<spirv::EntryPoint> entries = spirv::entry_points(module);
   if (!arguments.shader.entry.empty()) entries = {LW_TRY(spirv::find_entry_point(module, arguments.shader.entry))};
 
   Json json = {{"entry_points", Json::array()}, {"specialization_constants", Json::array()}};
   for (const spirv::EntryPoint& entry : entries) json["entry_points"].push_back(entry_point_of(module, entry));
-  for (const spirv::SpecConstant& constant : spirv::spec_constants(module)) {
+  std::vector<spirv::SpecConstant> constants = spirv::spec_constants(module);
+  std::ranges::sort(constants, {}, [](const spirv::SpecConstant& each) { return std::tie(each.spec_id, each.name); });
+  for (const spirv::SpecConstant& constant : constants)
     json["specialization_constants"].push_back(constant_of(constant));
-  }
   print(arguments.json ? json_text(json, 2) : text_of(json));
   return Status::success;
 }

@@ -15,7 +15,7 @@ BUILD = PROGRAM.parents[1]
 BUILD_SECONDS = 600
 # A user's compiler must match the one that made the archives, as far as sanitizers go.
 SHARED_SETTINGS = r"^(CMAKE_(?:C_COMPILER|CXX_COMPILER|EXE_LINKER_FLAGS|PREFIX_PATH)):\w+=(.*)$"
-WITHOUT_LLVM = ("-DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON", "-DCMAKE_DISABLE_FIND_PACKAGE_glslang=ON")
+WITHOUT_LLVM = ("-DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON",)
 
 
 def attempt(*command: str | Path) -> subprocess.CompletedProcess[str]:
@@ -70,7 +70,7 @@ class PackageTest(ProgramTest):
     def test_a_pass_is_built_without_llvm_and_counts_blocks(self) -> None:
         program = self.build("count_blocks")
         for name in "CMakeCache.txt", "build.ninja":
-            self.assertNotRegex((self.folder / "build" / name).read_text(), r"LLVM_DIR|libLLVM|-lLLVM|glslang")
+            self.assertNotRegex((self.folder / "build" / name).read_text(), r"LLVM_DIR|libLLVM|-lLLVM")
 
         self.shader(
             """layout(binding = 0) buffer B { uint v[]; };
@@ -93,7 +93,7 @@ class PackageTest(ProgramTest):
     def test_a_missing_component_is_named(self) -> None:
         result = self.configure("build_and_run", *WITHOUT_LLVM)
         self.assertNotEqual(result.returncode, 0)
-        self.assertIn("the component 'run' needs the CMake packages of glslang", " ".join(result.stdout.split()))
+        self.assertIn("the component 'run' needs the CMake package of LLVM", " ".join(result.stdout.split()))
 
     def test_the_package_names_neither_the_source_nor_the_build(self) -> None:
         files = list(self.prefix.glob("lib*/**/Lanewise*.cmake"))

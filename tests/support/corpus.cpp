@@ -18,7 +18,7 @@ constexpr spirv::TargetEnv corpus_glsl_env = {.vulkan_minor = 2, .spirv_minor = 
 void add_corpus_glsl(std::vector<CorpusModule>& modules, std::string name, std::shared_ptr<const Source> source,
                      const glsl::Options& options) {
   Result<spirv::Module> module = glsl::compile(std::move(source), options);
-  if (module) modules.push_back({std::move(name), "", std::move(*module)});  // some need a newer glslang
+  if (module) modules.push_back({std::move(name), "", std::move(*module)});  // some need an extension that we lack
 }
 
 // Not by the parser of jobs, which refuses a job that draws.

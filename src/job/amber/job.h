@@ -19,6 +19,7 @@ struct JobOptions {
   std::optional<spirv::TargetEnv> env;
   std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
   std::vector<std::filesystem::path> include_folders;
+  bool has_debug_info = false;
 };
 
 struct JobShader {

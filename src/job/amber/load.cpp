@@ -57,7 +57,8 @@ Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const
                                      .defines = options.defines,
                                      .include_folders = options.include_folders,
                                      .first_line = text.lines.first,
-                                     .line_count = text.lines.count});
+                                     .line_count = text.lines.count,
+                                     .has_debug_info = options.has_debug_info});
 }
 
 Result<spirv::Module> valid_module(const amber::Shader& shader, const Job& job, const JobOptions& options) {

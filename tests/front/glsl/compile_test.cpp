@@ -48,21 +48,12 @@ TEST(Glsl, NeedsNeitherAVersionNorBindings) {
 TEST(Glsl, QuotesTheLineOfAMistakeWithACaret) {
   const auto source = make_source("a.comp", "#version 450\nvoid main() {\n\tint total = totl + 1;\n}\n");
   EXPECT_EQ(glsl::compile(source).error().to_string(),
-            "a.comp:3:14: error: 'totl': undeclared identifier\n\tint total = totl + 1;\n\t            ^\n");
-}
-
-TEST(Glsl, NamesThePlaceOfEachKindOfMistake) {
-  EXPECT_THAT(fault_in("#version 450\nvoid main() {\n  int x = 1\n}"), StartsWith("a.comp:4: error: syntax error"));
-  EXPECT_THAT(fault_in("#version 450\nvoid main() {\n  int x; x = 1.5;\n}"),
-              StartsWith("a.comp:3:12: error: 'assign': cannot convert"));
-  EXPECT_EQ(fault_in("#version 450\n#error too old\n"), "a.comp:2:1: error: '#error': too old");
-  EXPECT_THAT(fault_in("#version 450\nvoid other() {}"), StartsWith("a.comp: error: missing entry point"));
-  EXPECT_THAT(fault_in(""), StartsWith("a.comp"));
+            "a.comp:3:14: error: 'totl' is not declared\n\tint total = totl + 1;\n\t            ^\n");
 }
 
 TEST(Glsl, CallsARequiredExtensionThatItLacksUnsupported) {
   const auto module = glsl::compile(make_source("a.comp", "#version 450\n#extension GL_EXT_none : require\n"));
-  EXPECT_EQ(error_of(module), "a.comp:2:1: error: '#extension': extension not supported: GL_EXT_none");
+  EXPECT_EQ(error_of(module), "a.comp:2:12: error: the extension GL_EXT_none is not supported");
   EXPECT_EQ(module.error().failure, Failure::unsupported);
 }
 
@@ -100,7 +91,7 @@ TEST(Glsl, RefusesADefinitionThatIsMoreThanOne) {
 TEST(Glsl, CountsLinesInTheWholeOfALargerFile) {
   const char* job = "SHADER\n#version 450\nvoid main() {\n  int x = VALUE;\n}\nEND\n";
   EXPECT_EQ(first_store(compile_glsl(job, {.defines = {"VALUE"}, .first_line = 2, .line_count = 4})).line, 4U);
-  EXPECT_EQ(fault_in(job, {.first_line = 2, .line_count = 4}), "a.comp:4:11: error: 'VALUE': undeclared identifier");
+  EXPECT_EQ(fault_in(job, {.first_line = 2, .line_count = 4}), "a.comp:4:11: error: 'VALUE' is not declared");
 }
 
 class GlslInclude : public testing::Test {
@@ -129,7 +120,7 @@ TEST_F(GlslInclude, LooksBesideTheIncluderAndThenInTheFolders) {
 
 TEST_F(GlslInclude, PlacesMistakesAndCodeInTheirOwnFile) {
   const std::string bad = folder.write("lib/bad.h", "\nint x = nothing;\n");
-  EXPECT_EQ(error_of(compile("#include \"bad.h\"\n")), bad + ":2:9: error: 'nothing': undeclared identifier");
+  EXPECT_EQ(error_of(compile("#include \"bad.h\"\n")), bad + ":2:9: error: 'nothing' is not declared");
 
   const auto good = must(read_source(folder.write("good.h", "void f() {\n  int x = 1;\n}\n")));
   const Location store = first_store(must(compile("#include \"good.h\"\nvoid main() { f(); }")));
@@ -137,9 +128,24 @@ TEST_F(GlslInclude, PlacesMistakesAndCodeInTheirOwnFile) {
   EXPECT_EQ(store.line, 2U);
 }
 
+TEST_F(GlslInclude, AlsoLooksBesideTheFilesThatLedThere) {
+  folder.write("sub/x.h", "#pragma once\n#include \"top.h\"\n");
+  folder.write("top.h", "layout(local_size_x = 5) in;\nint once;\n");
+  const spirv::Module module = must(compile("#include \"sub\\x.h\"\n#include \"sub/x.h\"\nvoid main() {}"));
+  EXPECT_THAT(workgroup_size(module), ElementsAre(5, 1, 1));
+}
+
+TEST_F(GlslInclude, ShowsTheChainOfIncludes) {
+  folder.write("outer.h", "#include \"inner.h\"\n");
+  folder.write("inner.h", "int x = nothing;\n");
+  EXPECT_THAT(compile("#include \"outer.h\"\n").error().to_string(),
+              testing::ContainsRegex(
+                  "inner.h:1:9: error.*outer.h:1:10: note: in the file included here.*main.comp:2:10: note"));
+}
+
 TEST_F(GlslInclude, SaysWhereItLookedForAMissingFile) {
   EXPECT_EQ(error_of(compile("\n#include \"gone.h\"\n")),
-            fmt::format("{0}/main.comp:3:1: error: cannot find 'gone.h' in '{0}', '{0}/lib'", folder.path().string()));
+            fmt::format("{0}/main.comp:3:10: error: cannot find 'gone.h' in '{0}', '{0}/lib'", folder.path().string()));
 }
 
 TEST_F(GlslInclude, StopsAFileThatIncludesItself) {

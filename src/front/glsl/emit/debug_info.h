@@ -1,0 +1,52 @@
+// NonSemantic.Shader.DebugInfo.100: the source's text, types, functions, scopes and variables, for debuggers.
+#pragma once
+
+#include <lanewise/spirv/builder.h>
+
+#include "front/glsl/tree/memory_layout.h"
+
+namespace lanewise::glsl {
+
+class Emitter;
+
+class DebugInfo {
+ public:
+  explicit DebugInfo(Emitter& emitter);
+
+  void declare_global(const Variable& variable, spirv::Id id);
+  // Each of the rest is for where code is being added.
+  void begin_function(const Function& function, spirv::Id id);
+  // Parameters count from 1.
+  void declare_local(const Variable& variable, spirv::Id id, uint32_t parameter);
+  // For a statement that holds others. It has a scope if it declares something.
+  void begin_scope(const Stmt& stmt);
+  void end_scope(const Stmt& stmt);
+  void mark_line(Place place, bool is_new_block);
+
+ private:
+  using Ids = std::vector<spirv::Id>;
+
+  spirv::Id global(uint32_t instruction, const Ids& operands);
+  void local(uint32_t instruction, const Ids& operands);
+  spirv::Id number(uint64_t value);
+  spirv::Id text(std::string_view value);
+  spirv::Id source_of(Place place);
+  // Its source, line and column.
+  Ids at(Ids before, Place place, const Ids& after);
+  spirv::Id type_of(const Type* type, Arrangement arrangement);
+  spirv::Id make_type(const Type& type, Arrangement arrangement);
+  spirv::Id make_struct(const Type& type, Arrangement arrangement);
+  void change_scope();
+
+  Emitter& emitter_;
+  spirv::Builder& build_;
+  spirv::Id set_;
+  spirv::Id unit_ = {};
+  spirv::Id no_expression_ = {};
+  std::map<std::string, spirv::Id, std::less<>> texts_;
+  std::map<std::string_view, spirv::Id> sources_;
+  std::map<std::pair<const Type*, Arrangement>, spirv::Id> types_;
+  Ids scopes_;
+};
+
+}  // namespace lanewise::glsl

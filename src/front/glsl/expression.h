@@ -1,0 +1,43 @@
+// A GLSL expression, in the scope of a shader's declarations, as a module that works out its value.
+#pragma once
+
+#include <lanewise/spirv/layout.h>
+
+#include "front/glsl/compile.h"
+
+namespace lanewise::glsl {
+
+// Where a value's scalars lie in a buffer.
+struct ValueLayout {
+  std::string type;     // as GLSL spells it
+  std::string name;     // of a member
+  uint64_t offset = 0;  // in what holds it
+
+  std::optional<spirv::ScalarType> scalar;  // a boolean is stored in 32 bits
+  uint32_t count = 0;                       // of components, columns or elements
+  uint64_t stride = 0;
+  std::vector<ValueLayout> parts;  // the one type of those, or else the members
+};
+
+struct TypedName {
+  std::string name;
+  std::string type;  // which may be one of the shader's
+};
+
+// A compute shader of one invocation. Beside what it uses of the shader's resources, it has two buffers in a set of
+// their own.
+struct Expression {
+  static constexpr uint32_t result_binding = 0;  // absent if the type is void
+  static constexpr uint32_t scope_binding = 1;   // absent if the scope is empty
+
+  spirv::Module module;
+  uint32_t set = 0;
+  ValueLayout result;
+  ValueLayout scope;  // has a member for each name
+};
+
+// The shader needs no main(). The names of `scope` hide its own, and can only be read.
+Result<Expression> compile_expression(const std::shared_ptr<const Source>& shader, const Options& options,
+                                      const std::string& text, std::span<const TypedName> scope = {});
+
+}  // namespace lanewise::glsl
