@@ -1,4 +1,4 @@
-"""usage: fuzz_seeds.py LANEWISE FOLDER. Compiles the shaders of our own jobs into FOLDER/TARGET, for each fuzzer."""
+"""usage: fuzz_seeds.py LANEWISE FOLDER. Puts the shaders of our own jobs into FOLDER/TARGET, for each fuzzer."""
 
 import re
 import sys
@@ -7,6 +7,7 @@ from pathlib import Path
 from project import ROOT, in_parallel, run
 
 ENDINGS = {"spirv_binary": ".spv", "spirv_text": ".spvasm"}
+GLSL = re.compile(r"^SHADER \w+ (\S+) GLSL[^\n]*\n(.*?)^END", re.MULTILINE | re.DOTALL)
 
 
 def main() -> int:
@@ -19,6 +20,10 @@ def main() -> int:
                 seed = folder / target / f"{job.stem}-{shader}{ending}"
                 if not seed.exists():
                     commands.append([program, "compile", job, "--shader", shader, "-o", seed])
+    (folder / "glsl").mkdir(exist_ok=True)
+    for job in sorted((ROOT / "tests/jobs").rglob("*.amber")):
+        for shader, text in GLSL.findall(job.read_text(encoding="utf-8")):
+            (folder / "glsl" / f"{job.stem}-{shader}.glsl").write_text(text, encoding="utf-8")
     failures = [result.stdout for result in in_parallel(run, commands) if result.returncode != 0]
     print(*failures, sep="", end="", file=sys.stderr)
     return 1 if failures else 0

@@ -1,4 +1,5 @@
 // differential FIRST_SEED COUNT [--target CPU]: tries so many shaders, and writes each mismatch to seed-N.amber.
+// differential FIRST_SEED COUNT --glslang: compares the two compilers in place of the two devices.
 // differential SEED: prints that shader.
 #include <cstdlib>
 
@@ -9,11 +10,30 @@
 #include "differential/program.h"
 #include "differential/trial.h"
 
+namespace {
+
+int compare_compilers(uint64_t first, uint64_t count) {
+  uint64_t failures = 0;
+  for (uint64_t seed = first; seed < first + count; ++seed) {
+    const lanewise::Result<bool> agrees = lanewise::differential::agrees_with_glslang(seed);
+    if (agrees.ok() && agrees.value()) continue;
+    ++failures;
+    fmt::print(stderr, "seed {}: {}\n", seed, agrees.ok() ? "the compilers differ" : agrees.error().to_string());
+  }
+  fmt::print("{} shaders, {} failed\n", count, failures);
+  return failures == 0 ? 0 : 1;
+}
+
+}  // namespace
+
 int main(int count, char** arguments) {
   namespace differential = lanewise::differential;
+  if (count == 4 && arguments[3] == std::string_view("--glslang")) {
+    return compare_compilers(std::strtoull(arguments[1], nullptr, 10), std::strtoull(arguments[2], nullptr, 10));
+  }
   const std::string target = count == 5 && arguments[3] == std::string_view("--target") ? arguments[4] : "";
   if (count != 2 && count != 3 && target.empty()) {
-    fmt::print(stderr, "usage: differential FIRST_SEED COUNT [--target CPU]\n       differential SEED\n");
+    fmt::print(stderr, "usage: differential FIRST_SEED COUNT [--target CPU | --glslang]\n       differential SEED\n");
     return 2;
   }
   const uint64_t first = std::strtoull(arguments[1], nullptr, 10);

@@ -9,6 +9,7 @@
 #include "differential/object_device.h"
 #include "differential/shrink.h"
 #include "front/glsl/compile.h"
+#include "support/scratch_folder.h"
 
 namespace lanewise::differential {
 namespace {
@@ -118,6 +119,22 @@ Result<Findings> try_seed(uint64_t seed, const Tampering& tamper, const std::str
     findings.jobs.push_back(LW_TRY(shrunk_job(seed, program, setting, tamper)));
   }
   return findings;
+}
+
+Result<bool> agrees_with_glslang(uint64_t seed) {
+  const Program program = generate(seed);
+  const Shader shader = print(program);
+  const test::ScratchFolder folder;
+  folder.write("a.comp", shader.glsl);
+  const std::string command =
+      fmt::format("cd '{}' && glslangValidator --quiet --target-env vulkan1.2 a.comp", folder.path().string());
+  if (std::system(command.c_str()) != 0) return error({}, "glslangValidator fails on seed {}", seed);
+  const spirv::Module theirs = LW_TRY(spirv::read_binary(LW_TRY(read_file(folder.path() / "comp.spv"))));
+  const spirv::Module ours = LW_TRY(module_of(shader));
+  LW_TRY(spirv::validate(ours));
+  const std::unique_ptr<Device> device = LW_TRY(open_device("reference", {.threads = 1}));
+  const Contents expected = LW_TRY(run_on(*device, theirs, program, shader));
+  return LW_TRY(run_on(*device, ours, program, shader)) == expected;
 }
 
 }  // namespace lanewise::differential

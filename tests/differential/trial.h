@@ -20,4 +20,7 @@ struct Findings {
 // or at the one `target` given. "aarch64" runs as an object file, under an emulator if need be.
 Result<Findings> try_seed(uint64_t seed, const Tampering& tamper = {}, const std::string& target = {});
 
+// Whether the shader gives the same results on the reference device when glslangValidator has compiled it.
+Result<bool> agrees_with_glslang(uint64_t seed);
+
 }  // namespace lanewise::differential

@@ -18,3 +18,4 @@ endfunction()
 
 lanewise_fuzzer(spirv_binary spirv)
 lanewise_fuzzer(spirv_text spirv)
+lanewise_fuzzer(glsl front/glsl)

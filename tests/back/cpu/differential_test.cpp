@@ -21,6 +21,12 @@ TEST_P(Differential, TheDevicesAgree) {
   }
 }
 
+TEST_P(Differential, TheCompilersAgree) {
+  for (uint64_t seed = GetParam(); seed < GetParam() + seeds_per_test; seed += 2) {
+    EXPECT_TRUE(must(differential::agrees_with_glslang(seed))) << "seed " << seed;
+  }
+}
+
 INSTANTIATE_TEST_SUITE_P(Seeds, Differential, testing::Range<uint64_t>(0, 160, seeds_per_test));
 
 // What a code generator that forgot the mask of an `if` would do.
