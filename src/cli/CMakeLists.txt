@@ -8,4 +8,5 @@ set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(lanewise main.cpp)
 target_link_libraries(lanewise PRIVATE lanewise_cli)
-target_link_options(lanewise PRIVATE LINKER:--gc-sections LINKER:--exclude-libs,ALL)
+# Relocating LLVM's 150,000 pointers would be a third of a small run.
+target_link_options(lanewise PRIVATE -no-pie LINKER:--gc-sections LINKER:--exclude-libs,ALL)

@@ -210,7 +210,8 @@ void add_command(CLI::App& program, Action& chosen, const char* name, Result<Sta
                  const char* help) {
   const auto arguments = std::make_shared<Arguments>();
   CLI::App& command = *program.add_subcommand(name, help);
-  add_flags(command, *arguments);
+  // Setting up every command's flags would take longer than compiling a small shader.
+  command.preparse_callback([&command, arguments](size_t) { add_flags(command, *arguments); });
   command.callback([&chosen, act, arguments] { chosen = [act, arguments] { return act(*arguments); }; });
 }
 

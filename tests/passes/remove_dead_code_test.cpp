@@ -31,7 +31,7 @@ TEST(RemoveDeadCode, KeepsEffectsWhoseResultsAreUnused) {
     uint passed_on;
     uint write() { result = passed_on; return 0u; }
     void main() { float whole; modf(float(result), whole); passed_on = uint(whole); write(); atomicAdd(result, 1u); })");
-  for (const char* kept : {"Modf", "OpStore %passed_on", "OpFunctionCall", "OpAtomicIAdd", "LocalSizeId"})
+  for (const char* kept : {"Modf", "OpStore %passed_on", "OpFunctionCall", "OpAtomicIAdd", "BuiltIn WorkgroupSize"})
     EXPECT_THAT(text, ContainsRegex(kept));
 }
 

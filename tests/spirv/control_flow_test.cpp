@@ -49,7 +49,7 @@ TEST(ControlFlow, ListsCalleesBeforeTheirCallers) {
   const spirv::Module module = compile_glsl("#version 450\nvoid a() {} void b() { a(); } void main() { a(); b(); }");
   std::vector<std::string> names;
   for (const spirv::Id id : spirv::call_tree(module, id_named(module, "main"))) names.push_back(module.name(id));
-  EXPECT_THAT(names, testing::ElementsAre("a(", "b(", "main"));
+  EXPECT_THAT(names, testing::ElementsAre("a", "b", "main"));
 }
 
 }  // namespace

@@ -13,12 +13,12 @@ std::string refusal(const std::string& text) {
   return result.error().diagnostics.front().message;
 }
 
-// Each function calls the one before it `calls` times.
+// Each function calls the one before it `calls` times, inside an `if`.
 std::string nested_calls(int depth, int calls) {
   std::string text = "void f0() {}\n";
   for (int level = 1; level <= depth; ++level) {
     text += fmt::format("void f{}() {{", level);
-    for (int call = 0; call < calls; ++call) text += fmt::format(" f{}();", level - 1);
+    for (int call = 0; call < calls; ++call) text += fmt::format(" if (gl_WorkGroupID.x > 0u) f{}();", level - 1);
     text += " }\n";
   }
   return text + fmt::format("void main() {{ f{}(); }}", depth);
@@ -35,7 +35,7 @@ TEST(Decoder, RefusesMemoryPastTheLimits) {
 }
 
 TEST(Decoder, RefusesCodePastTheLimits) {
-  EXPECT_EQ(refusal(nested_calls(1100, 1)), "selections, loops and calls are nested more than 1024 deep");
+  EXPECT_EQ(refusal(nested_calls(600, 1)), "selections, loops and calls are nested more than 1024 deep");
   EXPECT_EQ(refusal(nested_calls(40, 2)), "the shader has more than 2000000 operations once its calls are inlined");
 }
 

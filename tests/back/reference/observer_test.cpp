@@ -94,7 +94,7 @@ TEST(Observer, SeesCallsReturnsAndBarriersWithTheirLanes) {
     void leaf() { if (T == 1) return; }
     void main() { if (T < 3) leaf(); barrier(); })");
   EXPECT_THAT(recorder.flow,
-              ElementsAre("call main by 1111 at depth 1", "call leaf( by 111 at depth 2", "return by 10 at depth 2",
+              ElementsAre("call main by 1111 at depth 1", "call leaf by 111 at depth 2", "return by 10 at depth 2",
                           "return by 101 at depth 2", "barrier by 1111 at depth 1", "call main by 1 at depth 1",
                           "barrier by 1 at depth 1", "release", "return by 1111 at depth 1", "return by 1 at depth 1"));
 }

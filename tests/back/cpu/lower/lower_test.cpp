@@ -88,7 +88,7 @@ TEST(Lower, NamesWhatItDoesNotSupport) {
   EXPECT_EQ(error_of(lower_glsl(R"(layout(binding = 0) uniform sampler2DMS picture;
     layout(binding = 1) buffer B { vec4 colour; };
     void main() { colour = texelFetch(picture, ivec2(0), 0); })")),
-            "a.comp:4: error: a multisampled image is not supported on the cpu device");
+            "a.comp:4:19: error: a multisampled image is not supported on the cpu device");
   EXPECT_EQ(refusal_of(R"(layout(binding = 0, r32f) uniform image2DMS picture;
     void main() { imageStore(picture, ivec2(0), 0, vec4(0)); })"),
             "the capability StorageImageMultisample is not supported on the cpu device");
@@ -104,19 +104,19 @@ TEST(Lower, RefusesMemoryAndWorkgroupsPastTheLimits) {
             "the workgroup size is 64x32x1, and a workgroup must have 1 to 1024 invocations");
 }
 
-// Each function calls the one before it `calls` times.
+// Each function calls the one before it `calls` times, inside an `if`.
 std::string call_tree(int depth, int calls) {
   std::string text = "void f0() {}\n";
   for (int level = 1; level <= depth; ++level) {
     text += fmt::format("void f{}() {{", level);
-    for (int call = 0; call < calls; ++call) text += fmt::format(" f{}();", level - 1);
+    for (int call = 0; call < calls; ++call) text += fmt::format(" if (gl_WorkGroupID.x > 0u) f{}();", level - 1);
     text += " }\n";
   }
   return text + fmt::format("void main() {{ f{}(); }}", depth);
 }
 
 TEST(Lower, RefusesCodePastTheLimits) {
-  EXPECT_EQ(refusal_of(call_tree(1100, 1)), "selections, loops and calls are nested more than 1024 deep");
+  EXPECT_EQ(refusal_of(call_tree(600, 1)), "selections, loops and calls are nested more than 1024 deep");
   EXPECT_EQ(refusal_of(call_tree(40, 2)), "the shader has more than 2000000 operations once its calls are inlined");
 }
 
