@@ -62,7 +62,7 @@ def measure(name: str, shader: Path, folder: Path, rounds: int = ROUNDS) -> tupl
         (cost_of([PROGRAM, "compile", *common]), cost_of(["glslangValidator", "-V", "--aml", "--amb", *common]))
         for _ in range(rounds)
     ]
-    ours, theirs = map(min, zip(*turns))
+    ours, theirs = min(turn[0] for turn in turns), min(turn[1] for turn in turns)
     print(
         f"| {name} | {shader.stat().st_size:,} | {ours.milliseconds:.1f} | {theirs.milliseconds:.0f} "
         f"| {theirs.milliseconds / ours.milliseconds:.1f} | {ours.megabytes:.0f} | {theirs.megabytes:.0f} |"

@@ -46,7 +46,8 @@ MEANINGS: list[tuple[str, Any]] = [
     ("vec3(pow($(2), $(10)), atan($(1.0), $(-1.0)), ldexp($(3.0), $(2)))", [1024, 0.75 * math.pi, 12]),
     ("reflect(cross($(vec3(1, 0, 0)), $(vec3(0, 1, 0))), normalize($(vec3(0, 0, 5))))", [0, 0, -1]),
     ("uvec2(packHalf2x16($(vec2(1, -2))), packUnorm4x8($(vec4(0, 1, 0.2, 2))))", [0xC0003C00, 0xFF33FF00]),
-    ("ivec3(bitfieldExtract($(0xF0), $(4), $(4)), bitfieldInsert($(0), $(7), $(2), $(2)), findMSB($(-5)))", [-1, 12, 2]),
+    ("ivec3(bitfieldExtract($(0xF0), $(4), $(4)), bitfieldInsert($(0), $(7), $(2), $(2)), findMSB($(-5)))",
+     [-1, 12, 2]),
     ("ivec3(bitCount($(int8_t(-1))), bitfieldReverse($(6s)), findMSB($(int8_t(-5))))", [8, 0x6000, 2]),
     ("ivec2(bitfieldExtract($(int8_t(-16)), $(4), $(4)), findLSB($(0us)))", [-1, -1]),
     ("bitCount($(i64vec2(-1l, 5l << 40)))", [64, 2]),
@@ -69,7 +70,10 @@ int short_circuits() { note(1) > 1 && note(2) > 0 || note(3) > 0 ? note(4) : not
 ivec4 outputs() { ivec4 v = ivec4(1, 2, 3, 4); int i = 0; swap(v[i++], v.w); v.zy += ivec2(10, i); return v; }
 float converted() { float f; five(f); return f; }
 int steps() { int i = 5; int before = i++; return before * 10 + --i; }
-int cases(int x) { switch (x) { case 0: note(1); default: note(2); case 1: note(3); break; case 2: note(4); } return trace; }
+int cases(int x) {
+  switch (x) { case 0: note(1); default: note(2); case 1: note(3); break; case 2: note(4); }
+  return trace;
+}
 int loops() {
     int i = 0;
     do { if (++i == 2) continue; note(i); } while (i < 3);
@@ -121,7 +125,8 @@ class Eval(ProgramTest):
 
     def test_names_a_mistake_and_stops_in_time(self) -> None:
         self.assertEqual(self.error_of("eval lib.glsl 1+smim(1,2,3)"),
-                         "<expression>:1:3: error: there is no function 'smim'; did you mean 'smin'?\n1+smim(1,2,3)\n  ^")
+                         "<expression>:1:3: error: there is no function 'smim'; did you mean 'smin'?\n"
+                         "1+smim(1,2,3)\n  ^")
         self.assertIn("needs a file of GLSL", self.error_of("eval a.spv 1"))
         self.assertIn("time limit", self.error_of("eval lib.glsl forever() --timeout 0.5", status=4))
 

@@ -132,7 +132,7 @@ class LoweredAmdTest(ModelTest):
         self.write("source.amber", "#!amber\n" + job)
         text = self.output_of("opt source.amber --pass lower-amd -o -")
         (self.folder / "source.amber").unlink()
-        self.assertNotRegex(text, r"SPV_AMD|\bOp.*AMD %|Capability Groups")
+        self.assertNotRegex(text, r"SPV_AMD|Op\w+AMD %|Capability Groups")
         shader = f"SHADER compute s SPIRV-ASM TARGET_ENV spv1.6\n{text}END\n"
         return re.sub(r"SHADER.*?\nEND\n", lambda _: shader, job, count=1, flags=re.DOTALL)
 

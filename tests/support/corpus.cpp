@@ -15,9 +15,9 @@ namespace {
 
 constexpr spirv::TargetEnv corpus_glsl_env = {.vulkan_minor = 2, .spirv_minor = 5};
 
-void add_corpus_glsl(std::vector<CorpusModule>& modules, std::string name, std::shared_ptr<const Source> source,
+void add_corpus_glsl(std::vector<CorpusModule>& modules, std::string name, const std::shared_ptr<const Source>& source,
                      const glsl::Options& options) {
-  Result<spirv::Module> module = glsl::compile(std::move(source), options);
+  Result<spirv::Module> module = glsl::compile(source, options);
   if (module) modules.push_back({std::move(name), "", std::move(*module)});  // some need an extension that we lack
 }
 

@@ -14,5 +14,6 @@ class Definitions(unittest.TestCase):
 
     def test_allows_it_in_other_namespaces_and_in_hidden_ones(self) -> None:
         hidden = in_namespace("x", in_namespace("", "struct Field {"))
-        texts = {"a.h": in_namespace("x", "struct Field {"), "b.h": in_namespace("y", "struct Field {"), "c.cpp": hidden}
+        texts = {"a.h": in_namespace("x", "struct Field {"), "b.h": in_namespace("y", "struct Field {")}
+        texts["c.cpp"] = hidden
         self.assertEqual(definitions.check(texts), [])

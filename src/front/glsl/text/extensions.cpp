@@ -6,7 +6,7 @@
 namespace lanewise::glsl {
 namespace {
 
-#define LANEWISE_NAME(name) "GL_" #name,
+#define LANEWISE_NAME(name) std::string_view("GL_" #name),
 constexpr std::string_view extension_names[] = {"", LANEWISE_GLSL_EXTENSIONS(LANEWISE_NAME)};
 #undef LANEWISE_NAME
 
