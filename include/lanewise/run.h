@@ -39,12 +39,12 @@ struct MemoryView {
 };
 
 struct ShaderOptions {
-  std::string device = {};  // "cpu", which is the default, or "reference"
+  std::string device = {};  // "cpu", which is the default, "reference", "vulkan" or "vulkan:NAME"
   std::string entry = {};   // empty: the only one, or else "main"
   // Specialisation constants, each by its name or by its SpecId in decimal.
   std::map<std::string, AnyNumber> constants = {};
-  uint32_t subgroup_size = 32;
-  uint32_t threads = 0;  // 0: one for each core
+  uint32_t subgroup_size = 32;  // where a Vulkan device lacks 32, that means its own size
+  uint32_t threads = 0;         // 0: one for each core
 
   // For a GLSL file.
   std::vector<std::string> defines = {};  // "NAME" or "NAME=VALUE"

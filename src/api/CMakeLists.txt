@@ -1,1 +1,1 @@
-lanewise_room(USES front/glsl back/cpu back/reference)
+lanewise_room(USES front/glsl back/cpu back/reference back/vulkan)

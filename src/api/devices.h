@@ -15,5 +15,6 @@ std::vector<DeviceInfo> list_devices();
 
 // An empty name means the default. A name that is no device's is bad input.
 Result<std::unique_ptr<Device>> open_device(std::string_view name, const DeviceOptions& options = {});
+bool is_vulkan_device(std::string_view name);
 
 }  // namespace lanewise

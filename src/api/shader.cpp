@@ -90,7 +90,9 @@ struct Shader::State {
   Result<> prepare(const spirv::Module& module, const ShaderOptions& options) {
     const spirv::EntryPoint entry = LW_TRY(spirv::find_entry_point(module, options.entry));
     LW_TRY(check_can_run(entry));
-    const KernelOptions kernel_options = {options.entry, LW_TRY(bits_by_spec_id(module, options))};
+    const bool is_chosen = options.subgroup_size != ShaderOptions().subgroup_size;
+    const KernelOptions kernel_options = {options.entry, LW_TRY(bits_by_spec_id(module, options)),
+                                          is_chosen ? options.subgroup_size : 0};
     device = LW_TRY(open_device(options.device, {options.subgroup_size, options.threads}));
     kernel = LW_TRY(device->create_kernel(module, kernel_options));
     push_constants = LW_TRY(PushConstants::of(kernel->module(), kernel->entry_point()));
@@ -139,8 +141,9 @@ struct Shader::State {
   Result<uint64_t> expose(MemoryView memory) {
     if (memory.is_const) return error({}, "a shader may write through a device address, but the memory is const");
     const Buffer buffer = LW_TRY(as_buffer(memory));
+    const uint64_t address = LW_TRY(device->address_of(buffer));
     bindings.addressable.push_back(buffer);
-    return reinterpret_cast<uintptr_t>(buffer.data());
+    return address;
   }
 
   Result<> dispatch(const std::array<uint32_t, 3>& groups, const DispatchOptions& options) {

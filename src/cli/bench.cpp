@@ -63,7 +63,7 @@ Result<job::Timing> time_job(const std::string& file, const job::JobOptions& opt
 }  // namespace
 
 Result<Status> bench(const BenchArguments& arguments) {
-  const job::JobOptions options = LW_TRY(job_options(arguments.source));
+  const job::JobOptions options = LW_TRY(job_options(arguments.source, arguments.device));
   const std::vector<std::string> files = LW_TRY(find_jobs(arguments.paths));
   if (const Status opens = LW_TRY(try_device(arguments.device)); opens != Status::success) return opens;
 

@@ -71,7 +71,7 @@ void add_shader_of_job(CLI::App& command, ShaderFlags& flags) {
 
 void add_flags(CLI::App& command, CodeFlags& flags) {
   add_lanes(command, "--subgroup-size", flags.subgroup_size,
-            fmt::format("Invocations in a subgroup (default: {})", flags.subgroup_size));
+            fmt::format("Invocations in a subgroup (default: {})", DeviceOptions().subgroup_size));
   command.add_option("--target", flags.cpu.target, "x86-64-v2, x86-64-v3, x86-64-v4 or aarch64 (default: native)")
       ->type_name("CPU");
   add_lanes(command, "--width", flags.cpu.width, "Lanes of the vector code (default: by shader and CPU)");
@@ -102,6 +102,12 @@ void add_flags(CLI::App& command, RunArguments& arguments) {
   add_flags(command, arguments.shader);
   add_flags(command, arguments.source);
   add_flags(command, arguments.device);
+  CLI::Option* compare =
+      command.add_option("--compare", arguments.compare, "Run on that device too, and report where the outputs differ")
+          ->type_name("DEVICE");
+  command.add_option("--tolerance", arguments.tolerance, "How far apart they may be, such as 0.01 or 1%")
+      ->type_name("AMOUNT")
+      ->needs(compare);
   command.footer(R"(A NAME is as in the shader's source, or SET.BINDING; 'lanewise reflect FILE' lists them.
 
 Examples:

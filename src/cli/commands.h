@@ -15,6 +15,8 @@ struct RunArguments {
   std::vector<std::string> settings;
   std::optional<std::string> size;
   std::optional<std::string> groups;
+  std::string compare;
+  std::string tolerance;
 };
 Result<Status> run(const RunArguments& arguments);
 

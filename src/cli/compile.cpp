@@ -72,7 +72,8 @@ Result<Translation> translate(const CompileArguments& arguments, Form form) {
   for (const std::string& text : arguments.settings) settings.push_back(LW_TRY(job::parse_setting(text)));
   const KernelOptions options = {.entry = arguments.shader.entry,
                                  .specialization = LW_TRY(job::take_specialization(module, settings)),
-                                 .subgroup_size = arguments.code.subgroup_size};
+                                 .subgroup_size = arguments.code.subgroup_size != 0 ? arguments.code.subgroup_size
+                                                                                    : DeviceOptions().subgroup_size};
   if (is_spirv && !arguments.explain && !settings.empty()) {
     return error(module.origin(), "the shader has no specialisation constant '{}'", settings.front().name);
   }

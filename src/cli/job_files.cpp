@@ -55,12 +55,12 @@ Result<Status> try_device(const DeviceFlags& device) {
   return outcome.status.value_or(Status::failed);
 }
 
-Result<job::RunSummary> run_job_file(const std::string& file, const job::JobOptions& options,
-                                     const DeviceFlags& device) {
+Result<job::RunSummary> run_job_file(const std::string& file, const job::JobOptions& options, const DeviceFlags& device,
+                                     std::vector<job::Snapshot>* results) {
   Supervisor supervisor(file, device.timeout);
   const std::unique_ptr<Device> opened = LW_TRY(open_device(device));
   const job::Job job = LW_TRY(job::load_job(file, options));
-  return supervisor.explain(job::run_job(job, *opened, supervisor.run_options(device.code.subgroup_size)));
+  return supervisor.explain(job::run_job(job, *opened, supervisor.run_options(device.code.subgroup_size, results)));
 }
 
 }  // namespace lanewise::cli

@@ -26,8 +26,9 @@ Result<spirv::Module> shader_of_job(const ShaderFlags& flags, const job::JobOpti
 
 bool is_job(const std::filesystem::path& path) { return lower_case_ending(path) == ".amber"; }
 
-Result<job::JobOptions> job_options(const SourceFlags& flags) {
-  job::JobOptions options = {.defines = flags.defines, .has_debug_info = flags.has_debug_info};
+Result<job::JobOptions> job_options(const SourceFlags& flags, const DeviceFlags& device) {
+  job::JobOptions options = {
+      .defines = flags.defines, .has_debug_info = flags.has_debug_info, .is_for_cpu = !is_vulkan_device(device.name)};
   options.include_folders.assign(flags.include_folders.begin(), flags.include_folders.end());
   if (flags.target_env.empty()) return options;
   options.env = spirv::parse_target_env(flags.target_env);
@@ -56,7 +57,8 @@ Result<spirv::Module> load_shader(const ShaderFlags& shader, const SourceFlags& 
 }
 
 Result<std::unique_ptr<Device>> open_device(const DeviceFlags& flags) {
-  const DeviceOptions options = {.subgroup_size = flags.code.subgroup_size, .threads = flags.jobs};
+  DeviceOptions options = {.threads = flags.jobs};
+  if (flags.code.subgroup_size != 0) options.subgroup_size = flags.code.subgroup_size;
   const bool is_cpu = flags.name.empty() || flags.name == "cpu";
   return is_cpu ? cpu::create_device(options, flags.code.cpu) : lanewise::open_device(flags.name, options);
 }

@@ -25,7 +25,7 @@ struct ShaderFlags {
 };
 
 struct CodeFlags {
-  uint32_t subgroup_size = DeviceOptions().subgroup_size;
+  uint32_t subgroup_size = 0;  // the device's
   cpu::CodeOptions cpu;
 };
 
@@ -38,7 +38,7 @@ struct DeviceFlags {
 
 bool is_job(const std::filesystem::path& path);
 
-Result<job::JobOptions> job_options(const SourceFlags& flags);
+Result<job::JobOptions> job_options(const SourceFlags& flags, const DeviceFlags& device = {});
 Result<LoadOptions> load_options(const ShaderFlags& shader, const SourceFlags& source);
 Result<spirv::Module> load_shader(const ShaderFlags& shader, const SourceFlags& source, bool will_run = true);
 Result<std::unique_ptr<Device>> open_device(const DeviceFlags& flags);

@@ -1,6 +1,7 @@
 // lanewise run: a job with its expectations, or one shader with the data that the flags name.
 #include "base/error.h"
 #include "cli/commands.h"
+#include "cli/comparison.h"
 #include "cli/job_files.h"
 #include "cli/supervisor.h"
 #include "cli/terminal.h"
@@ -26,8 +27,18 @@ Result<Status> run_job(const RunArguments& arguments) {
   if (const auto flag = flag_for_one_shader(arguments)) {
     return error(in_file(file), "{} is for one shader; a job says for itself what to run", *flag);
   }
-  const job::JobOptions options = LW_TRY(job_options(arguments.source));
-  const job::RunSummary summary = LW_TRY(run_job_file(file, options, arguments.device));
+  const auto run_on = [&](const DeviceFlags& device, std::vector<job::Snapshot>* results) -> Result<job::RunSummary> {
+    return run_job_file(file, LW_TRY(job_options(arguments.source, device)), device, results);
+  };
+  if (!arguments.compare.empty()) {
+    print(LW_TRY(
+        compare_devices(arguments, [&](const DeviceFlags& device, std::vector<job::Snapshot>& results) -> Result<> {
+          LW_TRY(run_on(device, &results));
+          return {};
+        })));
+    return Status::success;
+  }
+  const job::RunSummary summary = LW_TRY(run_on(arguments.device, nullptr));
   print(fmt::format("{}: {} dispatch{} run, {} expectation{} met\n", file, summary.dispatches,
                     summary.dispatches == 1 ? "" : "es", summary.expectations, summary.expectations == 1 ? "" : "s"));
   return Status::success;
@@ -43,22 +54,16 @@ Result<job::ShaderRequest> parse_request(const RunArguments& arguments) {
   return request;
 }
 
-Result<std::vector<job::OutputBytes>> compute_outputs(const RunArguments& arguments,
-                                                      const job::ShaderRequest& request) {
-  Supervisor supervisor(arguments.shader.file, arguments.device.timeout);
-  const std::unique_ptr<Device> device = LW_TRY(open_device(arguments.device));
+Result<std::vector<job::OutputBytes>> compute_outputs(const RunArguments& arguments, const job::ShaderRequest& request,
+                                                      const DeviceFlags& flags, std::vector<job::Snapshot>* results) {
+  Supervisor supervisor(arguments.shader.file, flags.timeout);
+  const std::unique_ptr<Device> device = LW_TRY(open_device(flags));
   const spirv::Module module = LW_TRY(load_shader(arguments.shader, arguments.source));
-  return supervisor.explain(
-      job::run_shader(module, *device, request, supervisor.run_options(arguments.device.code.subgroup_size)));
+  const job::RunOptions options = supervisor.run_options(flags.code.subgroup_size, results);
+  return supervisor.explain(job::run_shader(module, *device, request, options));
 }
 
-Result<Status> run_shader(const RunArguments& arguments) {
-  const job::ShaderRequest request = LW_TRY(parse_request(arguments));
-  for (const job::Transfer& output : request.outputs) {
-    if (!output.is_printed()) LW_TRY(check_writable(output.file));
-  }
-
-  const std::vector<job::OutputBytes> outputs = LW_TRY(compute_outputs(arguments, request));
+Result<> deliver(const job::ShaderRequest& request, const std::vector<job::OutputBytes>& outputs) {
   // Files come first, because a reader of what is printed may close the pipe and so end this process.
   for (size_t index = 0; index < outputs.size(); ++index) {
     if (!request.outputs[index].is_printed()) LW_TRY(write_whole(request.outputs[index].file, outputs[index]));
@@ -66,6 +71,28 @@ Result<Status> run_shader(const RunArguments& arguments) {
   for (size_t index = 0; index < outputs.size(); ++index) {
     if (request.outputs[index].is_printed()) print(outputs[index]);
   }
+  return {};
+}
+
+Result<Status> run_shader(const RunArguments& arguments) {
+  const job::ShaderRequest request = LW_TRY(parse_request(arguments));
+  for (const job::Transfer& output : request.outputs) {
+    if (!output.is_printed()) LW_TRY(check_writable(output.file));
+  }
+  if (arguments.compare.empty()) {
+    LW_TRY(deliver(request, LW_TRY(compute_outputs(arguments, request, arguments.device, nullptr))));
+    return Status::success;
+  }
+
+  std::optional<std::vector<job::OutputBytes>> first;
+  const Result<std::string> verdict =
+      compare_devices(arguments, [&](const DeviceFlags& device, std::vector<job::Snapshot>& results) -> Result<> {
+        std::vector<job::OutputBytes> outputs = LW_TRY(compute_outputs(arguments, request, device, &results));
+        if (!first) first = std::move(outputs);
+        return {};
+      });
+  if (verdict || verdict.error().failure == Failure::wrong_result) LW_TRY(deliver(request, *first));
+  print(LW_TRY(verdict));
   return Status::success;
 }
 

@@ -37,13 +37,14 @@ Supervisor::~Supervisor() {
   show_progress("");
 }
 
-job::RunOptions Supervisor::run_options(uint32_t subgroup_size) {
-  return {.subgroup_size = subgroup_size,
-          .control = &control_,
-          .progress = progress_ ? &*progress_ : nullptr,
-          .print = [](std::string_view message) {
-            print(fmt::format("{}{}", message, message.ends_with('\n') ? "" : "\n"));
-          }};
+job::RunOptions Supervisor::run_options(uint32_t subgroup_size, std::vector<job::Snapshot>* results) {
+  return {
+      .subgroup_size = subgroup_size,
+      .control = &control_,
+      .progress = progress_ ? &*progress_ : nullptr,
+      .print =
+          [](std::string_view message) { print(fmt::format("{}{}", message, message.ends_with('\n') ? "" : "\n")); },
+      .results = results};
 }
 
 Error Supervisor::explain_failure(Error error) const { return located(watchdog_.explain(std::move(error)), file_); }

@@ -12,7 +12,7 @@ class Supervisor {
   Supervisor(const std::string& file, double seconds);
   ~Supervisor();
 
-  job::RunOptions run_options(uint32_t subgroup_size);
+  job::RunOptions run_options(uint32_t subgroup_size, std::vector<job::Snapshot>* results = nullptr);
 
   template <typename T>
   Result<T> explain(Result<T> result) const {

@@ -84,7 +84,7 @@ Result<std::vector<TestResult>> run_all(const std::vector<std::string>& files, c
 }  // namespace
 
 Result<Status> test(const TestArguments& arguments) {
-  const job::JobOptions options = LW_TRY(job_options(arguments.source));
+  const job::JobOptions options = LW_TRY(job_options(arguments.source, arguments.device));
   const std::vector<std::string> files = LW_TRY(shard_of(LW_TRY(find_jobs(arguments.paths)), arguments.shard));
   if (!arguments.junit.empty()) LW_TRY(check_writable(arguments.junit));
   if (const Status opens = LW_TRY(try_device(arguments.device)); opens != Status::success) return opens;

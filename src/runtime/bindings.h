@@ -17,7 +17,7 @@ class Bindings {
   std::span<const Descriptor> at(uint32_t set, uint32_t binding) const;
 
   Buffer push_constants;
-  // The buffers that a device address may point into. A buffer's device address is its address.
+  // The buffers that a device address may point into.
   std::vector<Buffer> addressable;
 
  private:

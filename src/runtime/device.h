@@ -2,6 +2,7 @@
 #pragma once
 
 #include <atomic>
+#include <chrono>
 #include <functional>
 #include <map>
 #include <memory>
@@ -23,10 +24,14 @@ struct DispatchControl {
 };
 
 struct Dispatch {
+  using Time = std::chrono::duration<double, std::milli>;
+
   std::array<uint32_t, 3> groups = {1, 1, 1};
   DispatchControl* control = nullptr;
   // Receives each debugPrintfEXT message, one call at a time.
   std::function<void(std::string_view)> print;
+  // A device with a clock of its own sets it to what the shader alone took.
+  std::optional<Time>* device_time = nullptr;
 };
 
 class Kernel {
@@ -42,10 +47,20 @@ class Kernel {
 };
 
 struct DeviceOptions {
-  // As on most GPUs, and the same on every CPU so that results do not depend on the machine.
+  // As on most GPUs, and the same on every CPU so that results do not depend on the machine. A GPU that lacks it
+  // takes its own.
   uint32_t subgroup_size = 32;
   uint32_t threads = 0;  // 0: one per core
 };
+
+// What a job means by the least and the most. For a CPU, that is the range of real GPUs.
+struct SubgroupSizes {
+  uint32_t smallest = 4;
+  uint32_t largest = 64;
+  uint32_t usual = DeviceOptions().subgroup_size;
+};
+
+enum class HostAccess : uint8_t { read, write };
 
 class Device {
  public:
@@ -56,6 +71,18 @@ class Device {
 
   // The module must be valid. The device must outlive the kernel.
   virtual Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) = 0;
+
+  virtual SubgroupSizes subgroup_sizes() const { return {}; }
+  // Turns on a feature, property or extension, by its name in Vulkan. For a CPU, the name alone decides.
+  virtual Result<> require(std::string_view /*name*/) { return {}; }
+
+  // A device with memory of its own copies what a dispatch uses there and back. What it is told to keep stays there
+  // between dispatches, and the host must reclaim it before each use. It must not overlap other kept memory.
+  virtual void keep(Buffer /*memory*/) {}
+  virtual Result<> reclaim(Buffer /*memory*/, HostAccess /*access*/) { return {}; }
+  virtual void forget(Buffer /*memory*/) {}
+  // As a shader must be given it. Ask once the kernels are made, and list the memory in Bindings::addressable.
+  virtual Result<uint64_t> address_of(Buffer memory) { return reinterpret_cast<uintptr_t>(memory.data()); }
 };
 
 }  // namespace lanewise

@@ -21,6 +21,7 @@ class OwnedImage {
 
   // A descriptor points at this, so bind it once the OwnedImage has stopped moving.
   const Image& image() const { return image_; }
+  Buffer bytes() const { return memory_.bytes(); }
   Buffer level_bytes(uint32_t level) const;
 
  private:

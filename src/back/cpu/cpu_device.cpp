@@ -105,6 +105,8 @@ class CpuDevice : public Device {
                        code_.target.machine.vector_bits, workers_.count(), workers_.count() == 1 ? "" : "s");
   }
 
+  SubgroupSizes subgroup_sizes() const override { return {.usual = subgroup_size_}; }
+
   Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) override {
     auto kernel = std::make_unique<CpuKernel>(LW_TRY(Program::prepare(module, options, code_, subgroup_size_)),
                                               workers_, compiler_);

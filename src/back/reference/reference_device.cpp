@@ -35,6 +35,8 @@ class ReferenceDevice : public Device {
   std::string name() const override { return "reference"; }
   std::string description() const override { return "a deterministic interpreter, on 1 thread"; }
 
+  SubgroupSizes subgroup_sizes() const override { return {.usual = subgroup_size_}; }
+
   Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) override {
     KernelOptions settled = options;
     if (settled.subgroup_size == 0) settled.subgroup_size = subgroup_size_;

@@ -18,6 +18,7 @@ Result<Milliseconds> replay_earlier_runs(const Job& job, std::span<const JobBuff
     if (contents.size() != buffers[index].bytes().size()) {
       return error(buffers[index].declaration->location, "the file changed while the job ran");
     }
+    LW_TRY(execution.reclaim(buffers[index], HostAccess::write));
     std::ranges::copy(contents, buffers[index].bytes().begin());
   }
   return LW_TRY(execution.run_commands(Execution::Expectations::skip)).before_last_run;
@@ -38,7 +39,11 @@ Result<Timing> bench_job(const Job& job, const OpenDevice& open_device, uint32_t
   if (first.last_run == nullptr) return error(in_file(job.script->source->name), "the job has no RUN to time");
 
   std::vector<Milliseconds> times;
-  for (uint32_t repeat = 0; repeat < repeats; ++repeat) times.push_back(LW_TRY(execution.time_run(*first.last_run)));
+  for (uint32_t repeat = 0; repeat < repeats; ++repeat) {
+    std::optional<Milliseconds> by_device;
+    const Milliseconds by_host = LW_TRY(execution.time_run(*first.last_run, &by_device));
+    times.push_back(by_device.value_or(by_host));
+  }
   std::ranges::sort(times);
   const Milliseconds median = (times[(repeats - 1) / 2] + times[repeats / 2]) / 2;
 

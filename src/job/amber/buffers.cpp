@@ -185,6 +185,25 @@ Buffer JobBuffer::bytes() const {
   return owned != nullptr ? owned->level_bytes(0) : std::get<Memory>(storage).bytes();
 }
 
+Buffer JobBuffer::all_bytes() const {
+  return std::visit([](const auto& owner) { return owner.bytes(); }, storage);
+}
+
+Snapshot JobBuffer::snapshot() const {
+  Snapshot taken = {.name = name(), .shape = {element_count()}};
+  if (const Image* picture = image()) {
+    const ImageLevel& top = picture->levels[0];
+    taken.shape = top.depth > 1 ? Shape{top.depth, top.height, top.width} : Shape{top.height, top.width};
+  }
+  if (layout.fields.size() > 1) taken.shape.push_back(layout.fields.size());
+  const std::byte* const start = bytes().data();
+  for (uint64_t index = 0, count = value_count(); index < count; ++index) {
+    const ValuePlace value = layout.value(index);
+    taken.add(value.type, start + value.offset);
+  }
+  return taken;
+}
+
 const Image* JobBuffer::image() const {
   const auto* const owned = std::get_if<OwnedImage>(&storage);
   return owned != nullptr ? &owned->image() : nullptr;

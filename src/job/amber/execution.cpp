@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "job/amber/expect.h"
 #include "job/amber/fit.h"
+#include "job/amber/requirements.h"
 
 namespace lanewise::job {
 namespace {
@@ -45,13 +46,19 @@ Error moved_to(Error error, const Location& place) {
 
 Result<Execution> Execution::prepare(const Job& job, std::span<const JobBuffer> buffers, Device& device,
                                      const RunOptions& options) {
+  LW_TRY(require_all(*job.script, device));
   Execution execution(job, buffers, device, options);
+  for (const JobBuffer& buffer : buffers) device.keep(buffer.all_bytes());
   for (const amber::Sequence& sequence : job.script->sequences) {
     for (const amber::Command& command : sequence.commands) {
       if (const auto* run = std::get_if<amber::Run>(&command.action)) LW_TRY(execution.prepare_pipeline(run->pipeline));
     }
   }
   return execution;
+}
+
+void Execution::Forget::operator()(Device* device) const {
+  for (const JobBuffer& buffer : buffers) device->forget(buffer.all_bytes());
 }
 
 Result<> Execution::prepare_pipeline(amber::Ref<amber::Pipeline> pipeline) {
@@ -69,11 +76,15 @@ Result<> Execution::prepare_pipeline(amber::Ref<amber::Pipeline> pipeline) {
   return {};
 }
 
-Result<Execution::Milliseconds> Execution::time_run(const amber::Command& command) {
+Result<Execution::Milliseconds> Execution::time_run(const amber::Command& command,
+                                                    std::optional<Milliseconds>* device_time) {
   const auto& run = std::get<amber::Run>(command.action);
   const Pipeline& pipeline = pipelines_.at(run.pipeline);
-  const Dispatch dispatch = {.groups = run.groups, .control = options_.control, .print = options_.print};
+  const Dispatch dispatch = {
+      .groups = run.groups, .control = options_.control, .print = options_.print, .device_time = device_time};
   if (options_.progress != nullptr) options_.progress->begin(script_[run.pipeline].name, run.groups);
+  if (const auto pushed = script_[run.pipeline].push_constants)
+    LW_TRY(reclaim(buffers_[pushed->index], HostAccess::read));
 
   const auto start = std::chrono::steady_clock::now();
   const Result<> done = pipeline.kernel->dispatch(pipeline.descriptors.bindings, dispatch);
@@ -84,14 +95,18 @@ Result<Execution::Milliseconds> Execution::time_run(const amber::Command& comman
 }
 
 Result<> Execution::check_expectation(const amber::Command& command) const {
+  const auto current = [&](amber::Ref<amber::Buffer> buffer) -> Result<const JobBuffer*> {
+    LW_TRY(reclaim(buffers_[buffer.index], HostAccess::read));
+    return &buffers_[buffer.index];
+  };
   if (const auto* values = std::get_if<amber::ExpectValues>(&command.action)) {
-    return check(*values, buffers_[values->buffer.index], command.location);
+    return check(*values, *LW_TRY(current(values->buffer)), command.location);
   }
   if (const auto* color = std::get_if<amber::ExpectColor>(&command.action)) {
-    return check(*color, buffers_[color->buffer.index], command.location);
+    return check(*color, *LW_TRY(current(color->buffer)), command.location);
   }
   const auto& whole = std::get<amber::ExpectBuffer>(command.action);
-  return check(whole, buffers_[whole.buffer.index], buffers_[whole.reference.index], command.location);
+  return check(whole, *LW_TRY(current(whole.buffer)), *LW_TRY(current(whole.reference)), command.location);
 }
 
 Result<> Execution::execute(const amber::Command& command, Expectations expectations, Outcome& outcome) {
@@ -104,6 +119,8 @@ Result<> Execution::execute(const amber::Command& command, Expectations expectat
     outcome.last_run = &command;
     ++outcome.summary.dispatches;
   } else if (const auto* copy = std::get_if<amber::Copy>(&command.action)) {
+    LW_TRY(reclaim(buffers_[copy->from.index], HostAccess::read));
+    LW_TRY(reclaim(buffers_[copy->to.index], HostAccess::write));
     std::ranges::copy(buffers_[copy->from.index].bytes(), buffers_[copy->to.index].bytes().begin());
   } else if (expectations == Expectations::check) {
     ++outcome.summary.expectations;
@@ -133,6 +150,11 @@ Result<RunSummary> run_job(const Job& job, Device& device, const RunOptions& opt
   const std::vector<JobBuffer> buffers = LW_TRY(create_buffers(job));
   Execution execution = LW_TRY(Execution::prepare(job, buffers, device, options));
   const Execution::Outcome outcome = LW_TRY(execution.run_commands(Execution::Expectations::check));
+  for (const JobBuffer& buffer : buffers) {
+    if (options.results == nullptr) break;
+    LW_TRY(execution.reclaim(buffer, HostAccess::read));
+    options.results->push_back(buffer.snapshot());
+  }
   if (outcome.wrong_result) return *outcome.wrong_result;
   return outcome.summary;
 }

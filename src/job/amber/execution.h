@@ -29,7 +29,11 @@ class Execution {
 
   Result<Outcome> run_commands(Expectations expectations);
   // The command must be a RUN.
-  Result<Milliseconds> time_run(const amber::Command& command);
+  Result<Milliseconds> time_run(const amber::Command& command, std::optional<Milliseconds>* device_time = nullptr);
+  // The buffers stay on the device, so call this before the host uses one.
+  Result<> reclaim(const JobBuffer& buffer, HostAccess access) const {
+    return device_->reclaim(buffer.all_bytes(), access);
+  }
 
  private:
   struct Pipeline {
@@ -37,8 +41,17 @@ class Execution {
     Descriptors descriptors;
   };
 
+  struct Forget {
+    std::span<const JobBuffer> buffers;
+    void operator()(Device* device) const;
+  };
+
   Execution(const Job& job, std::span<const JobBuffer> buffers, Device& device, const RunOptions& options)
-      : script_(*job.script), buffers_(buffers), options_(options), kernels_(job, device, options.subgroup_size) {}
+      : script_(*job.script),
+        buffers_(buffers),
+        options_(options),
+        device_(&device, Forget{buffers}),
+        kernels_(job, device, options.subgroup_size) {}
 
   Result<> prepare_pipeline(amber::Ref<amber::Pipeline> pipeline);
   Result<> execute(const amber::Command& command, Expectations expectations, Outcome& outcome);
@@ -47,6 +60,7 @@ class Execution {
   const amber::Script& script_;
   std::span<const JobBuffer> buffers_;
   const RunOptions& options_;
+  std::unique_ptr<Device, Forget> device_;  // it owns only the device's copies of the buffers
   Kernels kernels_;
   std::map<amber::Ref<amber::Pipeline>, Pipeline> pipelines_;
 };

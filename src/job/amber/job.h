@@ -5,6 +5,7 @@
 
 #include <lanewise/spirv/io.h>
 
+#include "job/data/compare.h"
 #include "runtime/device.h"
 #include "runtime/progress.h"
 
@@ -20,6 +21,7 @@ struct JobOptions {
   std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
   std::vector<std::filesystem::path> include_folders;
   bool has_debug_info = false;
+  bool is_for_cpu = true;  // so a requirement that the CPU devices lack is refused before any shader is compiled
 };
 
 struct JobShader {
@@ -44,6 +46,7 @@ struct RunOptions {
   DispatchControl* control = nullptr;
   ProgressMeter* progress = nullptr;            // of the same control
   std::function<void(std::string_view)> print;  // receives debugPrintfEXT messages
+  std::vector<Snapshot>* results = nullptr;     // receives the data as the run leaves it
 };
 
 struct RunSummary {

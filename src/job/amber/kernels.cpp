@@ -11,15 +11,11 @@
 namespace lanewise::job {
 namespace {
 
-// What REQUIRED_SIZE MIN and MAX mean: the range of real GPUs.
-constexpr uint32_t smallest_subgroup = 4;
-constexpr uint32_t largest_subgroup = 64;
-
-uint32_t subgroup_size_of(const amber::SubgroupControl& control, uint32_t otherwise) {
+uint32_t subgroup_size_of(const amber::SubgroupControl& control, const SubgroupSizes& sizes, uint32_t otherwise) {
   switch (control.size) {
     case amber::SubgroupControl::Size::any: return otherwise;
-    case amber::SubgroupControl::Size::smallest: return smallest_subgroup;
-    case amber::SubgroupControl::Size::largest: return largest_subgroup;
+    case amber::SubgroupControl::Size::smallest: return sizes.smallest;
+    case amber::SubgroupControl::Size::largest: return sizes.largest;
     case amber::SubgroupControl::Size::exact: return control.exact_size;
   }
   LW_UNREACHABLE();
@@ -53,28 +49,30 @@ Result<> check_entry_point(const amber::Pipeline& pipeline, const spirv::Module&
 // Vulkan fills subgroups where their size divides the workgroup's width, so one that is left open shrinks until it
 // does.
 Result<uint32_t> size_that_fills(const amber::Pipeline& pipeline, const spirv::Module& module,
-                                 const KernelOptions& options) {
+                                 const KernelOptions& options, const SubgroupSizes& sizes) {
   spirv::Module specialized = module.clone();
   LW_TRY(passes::specialize(specialized, options.specialization));
   const uint32_t width = LW_TRY(spirv::find_entry_point(specialized, options.entry)).workgroup_size[0];
-  const uint32_t size = options.subgroup_size != 0 ? options.subgroup_size : DeviceOptions().subgroup_size;
+  const uint32_t size = options.subgroup_size != 0 ? options.subgroup_size : sizes.usual;
   if (width % size == 0) return size;
   if (pipeline.subgroup.size != amber::SubgroupControl::Size::any) {
     return error(pipeline.location, "subgroups of {} cannot be FULLY_POPULATED in a workgroup that is {} wide", size,
                  width);
   }
   // No GPU can fill any other, yet published jobs ask for it and expect a partial subgroup.
-  return width % smallest_subgroup == 0 ? std::gcd(width, size) : size;
+  return width % sizes.smallest == 0 ? std::gcd(width, size) : size;
 }
 
 }  // namespace
 
 Result<Kernel*> Kernels::kernel_for(const amber::Pipeline& pipeline) {
   const spirv::Module& module = job_.shaders[pipeline.shader.index].module;
+  const SubgroupSizes sizes = device_.subgroup_sizes();
   KernelOptions options = {.entry = pipeline.entry_point,
                            .specialization = LW_TRY(specialization_of(pipeline, module)),
-                           .subgroup_size = subgroup_size_of(pipeline.subgroup, subgroup_size_)};
-  if (pipeline.subgroup.is_fully_populated) options.subgroup_size = LW_TRY(size_that_fills(pipeline, module, options));
+                           .subgroup_size = subgroup_size_of(pipeline.subgroup, sizes, subgroup_size_)};
+  if (pipeline.subgroup.is_fully_populated)
+    options.subgroup_size = LW_TRY(size_that_fills(pipeline, module, options, sizes));
 
   std::unique_ptr<Kernel>& kernel =
       built_[{pipeline.shader, options.entry, options.specialization, options.subgroup_size}];

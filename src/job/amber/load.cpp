@@ -83,7 +83,7 @@ Result<Job> load_job(const fs::path& path, const JobOptions& options) {
 
 Result<Job> load_job(std::shared_ptr<const Source> source, const fs::path& folder, const JobOptions& options) {
   Job job = {.script = std::make_shared<amber::Script>(LW_TRY(amber::parse(std::move(source)))), .folder = folder};
-  LW_TRY(check_requirements(*job.script));
+  if (options.is_for_cpu) LW_TRY(check_requirements(*job.script));
   for (const amber::Shader& shader : job.script->shaders) {
     Result<spirv::Module> module = valid_module(shader, job, options);
     if (!module) return located(module.error(), shader.location);

@@ -149,7 +149,29 @@ Result<> check_offered(const amber::Requirement& requirement) {
   LW_UNREACHABLE();
 }
 
+// Empty for what every device that we open has.
+std::string vulkan_name(const amber::Requirement& requirement) {
+  const std::string& name = requirement.name;
+  if (requirement.kind == amber::Requirement::Kind::instance_extension || name == "SubgroupSupportedStages.compute")
+    return "";
+  std::string member = name.substr(name.find('.') + 1);
+  if (!name.starts_with("SubgroupSupportedOperations.")) return member;
+  std::string flag = "VK_SUBGROUP_FEATURE_";
+  for (const unsigned char letter : member)
+    flag += fmt::format("{}{:c}", std::isupper(letter) ? "_" : "", std::toupper(letter));
+  return flag + "_BIT";
+}
+
 }  // namespace
+
+Result<> require_all(const amber::Script& script, Device& device) {
+  for (const amber::Requirement& requirement : script.requirements) {
+    const std::string name = vulkan_name(requirement);
+    if (name.empty()) continue;
+    if (Result<> met = device.require(name); !met) return located(met.error(), requirement.location);
+  }
+  return {};
+}
 
 Result<> check_requirements(const amber::Script& script) {
   for (const amber::Requirement& requirement : script.requirements) LW_TRY(check_offered(requirement));

@@ -143,6 +143,16 @@ Result<Filling> set_field(const FieldForm& form, const Setting& setting) {
                  }};
 }
 
+Snapshot snapshot_of(const FieldForm& form, const Extent& extent, const std::byte* field) {
+  Snapshot taken = {.shape = array_shape(form, extent)};
+  const auto take = [&](const Element& element) {
+    if (element.type.kind != spirv::ScalarKind::pointer) return taken.add(element.type, field + element.offset);
+    taken.add(element.type, std::array<std::byte, 8>().data());  // each device has addresses of its own
+  };
+  spirv::for_each_element(form.field().layout, take, form.bytes(extent.length));
+  return taken;
+}
+
 Result<> check_encodable(const FieldForm& form, const Extent& extent, FileKind kind) {
   if (kind == FileKind::npy && !form.array_type()) {
     return error({}, "no one type of array holds all that is in {}; write it to .bin", form.description());

@@ -1,6 +1,7 @@
 // A field of a buffer from and to data files and text. Errors have no location.
 #pragma once
 
+#include "job/data/compare.h"
 #include "job/shader/field_form.h"
 #include "job/shader/request.h"
 
@@ -20,6 +21,8 @@ struct Filling {
 
 Result<Filling> read_field(const FieldForm& form, const Transfer& input);
 Result<Filling> set_field(const FieldForm& form, const Setting& setting);
+
+Snapshot snapshot_of(const FieldForm& form, const Extent& extent, const std::byte* field);
 
 // Whether encode_field() can make such a file.
 Result<> check_encodable(const FieldForm& form, const Extent& extent, FileKind kind);

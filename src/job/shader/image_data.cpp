@@ -181,12 +181,14 @@ Result<OwnedImage> with_mipmaps(const ImageForm& form, const OwnedImage& image, 
   return chain;
 }
 
+Array stored_values(const OwnedImage& image, const Shape& grid) { return to_array(image, grid, /*as_stored=*/true); }
+
 Result<std::string> encode_image(const OwnedImage& image, const Shape& grid, FileKind kind) {
   const Buffer texels = image.level_bytes(0);
   const Format& format = image.image().format;
   const uint64_t width = grid.back();
   switch (kind) {
-    case FileKind::npy: return encode_npy(to_array(image, grid, /*as_stored=*/true));
+    case FileKind::npy: return encode_npy(stored_values(image, grid));
     case FileKind::png:
     case FileKind::jpeg:
       return encode_picture(kind, texels.data(), format, format.bytes, width, count_of(grid) / width);

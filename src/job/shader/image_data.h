@@ -19,6 +19,8 @@ Result<OwnedImage> blank_image(const ImageForm& form, const Transfer& output, co
 // With every mip level, each texel the mean of those that it covers in the level above.
 Result<OwnedImage> with_mipmaps(const ImageForm& form, const OwnedImage& image, const Shape& grid);
 
+// As a .npy file holds them.
+Array stored_values(const OwnedImage& image, const Shape& grid);
 Result<std::string> encode_image(const OwnedImage& image, const Shape& grid, FileKind kind);
 
 }  // namespace lanewise::job

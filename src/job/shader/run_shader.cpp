@@ -40,6 +40,16 @@ std::vector<std::string> names_in(const ShaderRequest& request) {
   return names;
 }
 
+Result<std::vector<Transfer>> writable_inputs(const Interface& interface, const ShaderRequest& request) {
+  std::vector<Transfer> outputs;
+  for (const Transfer& input : request.inputs) {
+    const Slot& slot = *LW_TRY(interface.find(input.name)).slot;
+    if (slot.resource ? slot.resource->writable : slot.referrer.has_value())
+      outputs.push_back({.name = input.name, .kind = FileKind::printed});
+  }
+  return outputs;
+}
+
 }  // namespace
 
 Result<std::vector<OutputBytes>> run_shader(const spirv::Module& module, Device& device, const ShaderRequest& request,
@@ -53,7 +63,9 @@ Result<std::vector<OutputBytes>> run_shader(const spirv::Module& module, Device&
                                         .subgroup_size = options.subgroup_size};
   const std::unique_ptr<Kernel> kernel = LW_TRY(device.create_kernel(module, kernel_options));
   const Interface interface = LW_TRY(Interface::of(kernel->module(), kernel->entry_point(), names_in(rest)));
-  const ShaderData data = LW_TRY(ShaderData::prepare(interface, rest));
+  const bool watches_inputs = options.results != nullptr && rest.outputs.empty();
+  if (watches_inputs) rest.outputs = LW_TRY(writable_inputs(interface, rest));
+  const ShaderData data = LW_TRY(ShaderData::prepare(interface, rest, device));
 
   const Bindings bindings = data.bindings();
   LW_TRY(check_bindings(kernel->module(), kernel->entry_point(), bindings));
@@ -61,7 +73,8 @@ Result<std::vector<OutputBytes>> run_shader(const spirv::Module& module, Device&
                              options.print};
   if (options.progress) options.progress->begin(kernel->entry_point().name, dispatch.groups);
   LW_TRY(kernel->dispatch(bindings, dispatch));
-  return data.encode_outputs();
+  if (options.results != nullptr) *options.results = data.snapshots();
+  return watches_inputs ? std::vector<OutputBytes>() : data.encode_outputs();
 }
 
 }  // namespace lanewise::job

@@ -62,11 +62,11 @@ ShaderData::ShaderData(const Interface& interface, const ShaderRequest& request)
   }
 }
 
-Result<ShaderData> ShaderData::prepare(const Interface& interface, const ShaderRequest& request) {
+Result<ShaderData> ShaderData::prepare(const Interface& interface, const ShaderRequest& request, Device& device) {
   ShaderData data(interface, request);
   LW_TRY(data.gather());
   LW_TRY(data.allocate_and_fill());
-  data.store_addresses();
+  LW_TRY(data.store_addresses(device));
   return data;
 }
 
@@ -274,12 +274,13 @@ Result<> ShaderData::allocate_and_fill() {
   return {};
 }
 
-void ShaderData::store_addresses() {
+Result<> ShaderData::store_addresses(Device& device) {
   for (const Slot* slot : addressed_) {
     const Field field = interface_->address_of(*slot);
-    const uint64_t address = reinterpret_cast<uintptr_t>(storages_[slot->storage].memory.data());
+    const uint64_t address = LW_TRY(device.address_of(storages_[slot->storage].memory.bytes()));
     std::memcpy(storage_of(field).memory.data() + field.offset, &address, sizeof address);
   }
+  return {};
 }
 
 Bindings ShaderData::bindings() const {
@@ -321,6 +322,18 @@ Result<std::vector<std::string>> ShaderData::encode_outputs() const {
     encoded.push_back(std::move(bytes).value());
   }
   return encoded;
+}
+
+std::vector<Snapshot> ShaderData::snapshots() const {
+  std::vector<Snapshot> all;
+  for (const auto& [field, extent] : outputs_) {
+    const Storage& storage = storage_of(field);
+    all.push_back(storage.image
+                      ? snapshot_of(stored_values(*storage.image, extent.shape))
+                      : snapshot_of(FieldForm(*interface_, field), extent, storage.memory.data() + field.offset));
+    all.back().name = request_->outputs[all.size() - 1].name;
+  }
+  return all;
 }
 
 }  // namespace lanewise::job

@@ -1,17 +1,18 @@
 // The buffers and images of one run: sized, filled and bound before it, and encoded after it.
 #pragma once
 
+#include "job/data/compare.h"
 #include "job/shader/buffer_data.h"
 #include "job/shader/image_form.h"
 #include "job/shader/sampling.h"
-#include "runtime/bindings.h"
+#include "runtime/device.h"
 
 namespace lanewise::job {
 
 class ShaderData {
  public:
   // The request has no specialisation constants left among its settings. Both must outlive the result.
-  static Result<ShaderData> prepare(const Interface& interface, const ShaderRequest& request);
+  static Result<ShaderData> prepare(const Interface& interface, const ShaderRequest& request, Device& device);
 
   Bindings bindings() const;
 
@@ -20,6 +21,7 @@ class ShaderData {
 
   // One for each of the request's outputs.
   Result<std::vector<std::string>> encode_outputs() const;
+  std::vector<Snapshot> snapshots() const;
 
  private:
   // What lies behind one binding.
@@ -62,7 +64,7 @@ class ShaderData {
   Result<Shape> implied_shape(const Field& field, size_t rank) const;
   void make_room(const FieldForm& form, const Extent& extent);
   Result<> allocate_and_fill();
-  void store_addresses();
+  Result<> store_addresses(Device& device);
 
   Storage& storage_of(const Field& field) { return storages_[field.slot->storage]; }
   const Storage& storage_of(const Field& field) const { return storages_[field.slot->storage]; }
