@@ -10,16 +10,19 @@ function(lanewise_join_by_folder target)
   endforeach()
 endfunction()
 
-# lanewise_room(USES room… LIBRARIES library…)
+# lanewise_room(USES room… LIBRARIES library… EXCEPT folder)
 #
 # Makes the calling folder a room: a static library of every source under it, named after the folder, so that
 # src/back/cpu is lanewise_back_cpu. USES names the other rooms that it may include, by folder.
 function(lanewise_room)
-  cmake_parse_arguments(room "" "" "USES;LIBRARIES" ${ARGN})
+  cmake_parse_arguments(room "" "EXCEPT" "USES;LIBRARIES" ${ARGN})
   file(RELATIVE_PATH folder ${PROJECT_SOURCE_DIR}/src ${CMAKE_CURRENT_SOURCE_DIR})
   string(REPLACE "/" "_" target lanewise_${folder})
   file(GLOB_RECURSE sources CONFIGURE_DEPENDS *.cpp)
   list(FILTER sources EXCLUDE REGEX "/main\\.cpp$")
+  if(room_EXCEPT)
+    list(FILTER sources EXCLUDE REGEX "/src/${folder}/${room_EXCEPT}/")
+  endif()
   list(TRANSFORM room_USES REPLACE "/" "_")
   list(TRANSFORM room_USES PREPEND lanewise_)
 

@@ -10,6 +10,9 @@ set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/bin)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib)
+# Where a program looks for the module that parses RenderScript.
+set(CMAKE_BUILD_RPATH ${PROJECT_BINARY_DIR}/lib/lanewise)
+set(CMAKE_BUILD_RPATH_USE_ORIGIN ON)
 
 # The hot code is what we generate, so -O3 would only lengthen the build.
 string(REPLACE "-O3" "-O2" CMAKE_CXX_FLAGS_RELEASE "${CMAKE_CXX_FLAGS_RELEASE}")
@@ -28,5 +31,6 @@ endif()
 
 if(LANEWISE_SANITIZE)
   add_compile_options(-fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -O1)
-  add_link_options(-fsanitize=${LANEWISE_SANITIZE})
+  # The sanitizers call dlopen for the program, and only the older kind of run path reaches them.
+  add_link_options(-fsanitize=${LANEWISE_SANITIZE} LINKER:--disable-new-dtags)
 endif()

@@ -24,12 +24,13 @@ MAY_USE: dict[str, list[str]] = {
     "job": ["api", "amber"],
     "cli": ["job", "debug"],
 }
-LLVM_FOLDERS = ("src/back/cpu/codegen/", "src/back/cpu/jit/")
+LLVM_FOLDERS = ("src/back/cpu/codegen/", "src/back/cpu/jit/", "src/front/rs/clang/")
 PUBLIC_ROOMS = {
     "lanewise/pass.h": "spirv",
     "lanewise/passes.h": "passes",
     "lanewise/spirv.h": "passes",
     "lanewise/run.h": "api",
+    "lanewise/script.h": "api",
 }
 PUBLIC_FOLDER = "include/lanewise/"
 
@@ -53,8 +54,8 @@ def objection(path: str, header: str) -> str | None:
     """Why the file at `path`, from the project's root, may not include `header`."""
     if ".." in header.split("/"):
         return "a header is named from src/ or include/"
-    if header.startswith(("llvm/", "llvm-c/")) and not path.startswith(LLVM_FOLDERS):
-        return "only back/cpu/codegen and back/cpu/jit may include LLVM"
+    if header.startswith(("llvm/", "llvm-c/", "clang/")) and not path.startswith(LLVM_FOLDERS):
+        return "only back/cpu/codegen, back/cpu/jit and front/rs/clang may include LLVM"
     used = room_of(header)
     if path.startswith(PUBLIC_FOLDER):
         is_standard = "/" not in header and "." not in header

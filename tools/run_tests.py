@@ -11,6 +11,7 @@ import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
+import vulkan_driver
 from project import ROOT, in_parallel, run
 
 # The last is a folder of jobs beside the clone, which not everyone has.
@@ -73,6 +74,11 @@ def count_required_jobs(may_skip: set[Path], output: str) -> Counts | None:
     return counts + Counts(failed=missed, skipped=-missed) if counts else None
 
 
+def count_validated_jobs(may_skip: set[Path], output: str) -> Counts | None:
+    counts = count_required_jobs(may_skip, output)
+    return counts + Counts(failed=len(re.findall(r"Validation (Error|Warning)", output))) if counts else None
+
+
 @dataclasses.dataclass(frozen=True)
 class Suite:
     name: str
@@ -108,13 +114,19 @@ def suites_of(preset: str) -> Iterator[Suite]:
         for device in DEVICES:
             command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), "--device", device]
             yield Suite(f"{preset} corpus --device {device}", [*command, CORPUS / "compute"], count)
+    if vulkan_driver.HAS_RECENT:
+        folders = [folder for folder in (ROOT / "bench/workloads", CORPUS / "compute") if folder.is_dir()]
+        count = functools.partial(count_validated_jobs, multisample_jobs(CORPUS) if CORPUS.is_dir() else set())
+        command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), "--device", "vulkan", *folders]
+        yield Suite(f"{preset} workloads and corpus --device vulkan", command, count)
 
 
 def run_suite(suite: Suite) -> tuple[Counts, str]:
     """The counts, and what to print. A suite that crashes or hangs counts as one failure."""
     start = time.monotonic()
     try:
-        result = run(suite.command, {"LANEWISE_CACHE": "off"} | suite.environment, SUITE_SECONDS)
+        environment = {"LANEWISE_CACHE": "off"} | vulkan_driver.ENVIRONMENT | suite.environment
+        result = run(suite.command, environment, SUITE_SECONDS)
     except subprocess.TimeoutExpired:
         return Counts(failed=1), f"FAIL {suite.name}: still running after {SUITE_SECONDS} s"
     counts = suite.count(result.stdout) or Counts(failed=1)

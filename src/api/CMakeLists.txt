@@ -1,1 +1,1 @@
-lanewise_room(USES front/glsl back/cpu back/reference back/vulkan)
+lanewise_room(USES front/glsl front/rs back/cpu back/reference back/vulkan script)

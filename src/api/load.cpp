@@ -2,6 +2,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "front/rs/compile.h"
+#include "script/metadata.h"
 
 namespace lanewise {
 namespace {
@@ -56,16 +58,21 @@ Result<spirv::Module> load_by_ending(const fs::path& path, const LoadOptions& op
   if (ending == ".glsl" || stage_of_ending(path)) return glsl::compile(LW_TRY(read_source(path)), for_glsl);
 
   if (ending == ".tgsi") return unsupported(file, "TGSI is not supported");
-  if (ending == ".rs" || ending == ".rscript") return unsupported(file, "RenderScript is not supported");
-  return error(file, "a shader's name must end in .comp, .vert, .frag, .glsl, .spv or .spvasm");
+  if (ending == ".rs" || ending == ".rscript") {
+    rs::Compiled script =
+        LW_TRY(rs::compile(LW_TRY(read_source(path)), {options.env, options.defines, options.include_folders}));
+    script::attach(script.module, script.description);
+    return std::move(script.module);
+  }
+  return error(file, "a shader's name must end in .comp, .vert, .frag, .glsl, .rs, .spv or .spvasm");
 }
 
 }  // namespace
 
 Result<spirv::Module> load_module(const fs::path& path, const LoadOptions& options) {
   spirv::Module module = LW_TRY(load_by_ending(path, options));
-  const bool is_from_glsl = !lower_case_ending(path).starts_with(".spv");
-  if (is_from_glsl && !options.will_run && module.id_bound() > most_ids_checked_again) return module;
+  const bool is_our_own = !lower_case_ending(path).starts_with(".spv");
+  if (is_our_own && !options.will_run && module.id_bound() > most_ids_checked_again) return module;
   if (Result<> valid = spirv::validate(module); !valid) return located(valid.error(), in_file(path.string()));
   return module;
 }

@@ -45,6 +45,12 @@ constexpr uint32_t expression_depth = 2048;
 constexpr uint32_t composite_parts = 65'532;
 // In one constant of GLSL.
 constexpr uint32_t constant_scalars = 1 << 20;
+// In RenderScript: one type, or all globals; how far into those an initialiser may lie; and the types that the host
+// sees.
+constexpr uint32_t script_bytes = 1 << 30;
+constexpr uint32_t script_image_bytes = 16 << 20;
+constexpr uint32_t script_parts = 1 << 16;
+constexpr uint32_t script_type_depth = 64;
 // GLSL files that include one another.
 constexpr uint32_t include_depth = 64;
 // The #include lines that one shader reaches, with repeats.

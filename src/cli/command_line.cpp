@@ -58,10 +58,10 @@ void add_flags(CLI::App& command, SourceFlags& flags) {
 }
 
 void add_flags(CLI::App& command, ShaderFlags& flags) {
-  command.add_option("FILE", flags.file, "A .comp, .glsl, .spv or .spvasm shader, or an .amber job")
+  command.add_option("FILE", flags.file, "A .comp, .glsl, .rs, .spv or .spvasm shader, or an .amber job")
       ->required()
       ->option_text(" ");
-  command.add_option("--entry", flags.entry, "The entry point, of several")->type_name("NAME");
+  command.add_option("--entry", flags.entry, "The entry point or kernel, of several")->type_name("NAME");
   command.add_option("--stage", flags.stage, "The stage of GLSL: comp, vert or frag")->type_name("STAGE");
 }
 
@@ -93,6 +93,8 @@ void add_flags(CLI::App& command, RunArguments& arguments) {
   add_list(command, "--out", arguments.outputs, "NAME=FILE[:SHAPE]", "Save one in such a file; - prints its values");
   add_list(command, "--set", arguments.settings, "NAME=VALUE,...",
            "Set a uniform, push constant, specialisation constant or sampler");
+  add_list(command, "--invoke", arguments.calls, "'F(ARGS)'",
+           "Call a RenderScript's invokable, before its kernel runs");
   const auto add_counts = [&](const char* flag, std::optional<std::string>& counts, const char* help) {
     const auto keep = [&counts](const std::string& text) { counts = text; };
     return command.add_option_function<std::string>(flag, keep, help)->option_text("X[,Y[,Z]]");

@@ -13,6 +13,7 @@ struct RunArguments {
   std::vector<std::string> inputs;
   std::vector<std::string> outputs;
   std::vector<std::string> settings;
+  std::vector<std::string> calls;
   std::optional<std::string> size;
   std::optional<std::string> groups;
   std::string compare;

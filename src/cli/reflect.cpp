@@ -4,8 +4,10 @@
 #include "base/error.h"
 #include "cli/commands.h"
 #include "cli/json_text.h"
+#include "cli/reflect_script.h"
 #include "cli/terminal.h"
 #include "job/shader/type_name.h"
+#include "script/metadata.h"
 #include "spirv/grammar.h"
 #include "spirv/scalar_text.h"
 
@@ -163,7 +165,13 @@ Result<Status> reflect(const ReflectArguments& arguments) {
   std::ranges::sort(constants, {}, [](const spirv::SpecConstant& each) { return std::tie(each.spec_id, each.name); });
   for (const spirv::SpecConstant& constant : constants)
     json["specialization_constants"].push_back(constant_of(constant));
-  print(arguments.json ? json_text(json, 2) : text_of(json));
+  std::string text = text_of(json);
+  if (script::is_script(module)) {
+    const script::Description description = LW_TRY(script::description_of(module));
+    json["script"] = script_json(description);
+    if (arguments.shader.entry.empty()) text = script_text(description);
+  }
+  print(arguments.json ? json_text(json, 2) : text);
   return Status::success;
 }
 

@@ -6,7 +6,8 @@
 #include "cli/supervisor.h"
 #include "cli/terminal.h"
 #include "cli/whole_files.h"
-#include "job/shader/run_shader.h"
+#include "job/script/run_script.h"
+#include "script/metadata.h"
 
 namespace lanewise::cli {
 namespace {
@@ -15,6 +16,7 @@ std::optional<std::string_view> flag_for_one_shader(const RunArguments& argument
   if (!arguments.inputs.empty()) return "--in";
   if (!arguments.outputs.empty()) return "--out";
   if (!arguments.settings.empty()) return "--set";
+  if (!arguments.calls.empty()) return "--invoke";
   if (arguments.size) return "--size";
   if (arguments.groups) return "--groups";
   if (!arguments.shader.entry.empty()) return "--entry";
@@ -60,6 +62,10 @@ Result<std::vector<job::OutputBytes>> compute_outputs(const RunArguments& argume
   const std::unique_ptr<Device> device = LW_TRY(open_device(flags));
   const spirv::Module module = LW_TRY(load_shader(arguments.shader, arguments.source));
   const job::RunOptions options = supervisor.run_options(flags.code.subgroup_size, results);
+  std::vector<job::Invocation> calls;
+  for (const std::string& text : arguments.calls) calls.push_back(LW_TRY(job::parse_invocation(text)));
+  if (script::is_script(module)) return supervisor.explain(job::run_script(module, *device, request, calls, options));
+  if (!calls.empty()) return error(module.origin(), "--invoke is for RenderScript");
   return supervisor.explain(job::run_shader(module, *device, request, options));
 }
 

@@ -30,6 +30,9 @@ struct Dispatch {
   DispatchControl* control = nullptr;
   // Receives each debugPrintfEXT message, one call at a time.
   std::function<void(std::string_view)> print;
+  // Receives each of a script's instructions for the host, and may use any memory meanwhile. Only the reference
+  // device obeys them.
+  std::function<void(uint32_t instruction, std::span<const uint32_t> words)> call_host = {};
   // A device with a clock of its own sets it to what the shader alone took.
   std::optional<Time>* device_time = nullptr;
 };

@@ -10,6 +10,7 @@ ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
 PROGRAM = Path(os.environ.get("LANEWISE", ROOT / "build/release/bin/lanewise")).resolve()
 PATIENCE_SECONDS = 120
+DEVICES = ["cpu", "reference", "vulkan"]
 
 ENDLESS = "layout(binding = 0) buffer B { uint v[]; }; void main() { while (v[0] != 1u) v[1] += 2u; }"
 
@@ -31,9 +32,9 @@ class ProgramTest(unittest.TestCase):
             check=False,
         )
 
-    def output_of(self, command: str) -> str:
-        """Of a command that must succeed in silence. Spaces part its arguments."""
-        result = self.attempt(*command.split())
+    def output_of(self, command: str | list[str]) -> str:
+        """Of a command that must succeed in silence. Spaces part the arguments in a string."""
+        result = self.attempt(*(command.split() if isinstance(command, str) else command))
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         return result.stdout
 

@@ -7,6 +7,7 @@
 #include "back/reference/numbers.h"
 #include "runtime/print_format.h"
 #include "spirv/newer.h"
+#include "spirv/script_abi.h"
 
 namespace lanewise::reference {
 namespace {
@@ -42,6 +43,26 @@ void print_message(Context& context, const Operation&, const Message& message) {
   }
 }
 
+struct HostRequest {
+  uint32_t instruction = 0;
+  std::vector<Value> values;
+};
+
+void call_host(Context& context, const Operation&, const HostRequest& request) {
+  if (!context.dispatch.call_host) return;
+  for (const uint32_t lane : context.lanes()) {
+    std::vector<uint32_t> words;
+    for (const Value& value : request.values) words.push_back(value.count == 1 ? context.row(value, 0)[lane] : 0);
+    context.dispatch.call_host(request.instruction, words);
+  }
+}
+
+void emit_host_call(Decoder& decoder, uint32_t instruction) {
+  HostRequest request = {instruction};
+  for (size_t index = 0; index < decoder.argument_count(); ++index) request.values.push_back(decoder.argument(index));
+  decoder.emit_with<call_host>(std::move(request));
+}
+
 void emit_print(Decoder& decoder) {
   const spirv::Instruction* format = decoder.module.find(decoder.argument_id(0));
   if (format == nullptr || format->opcode() != spv::Op::OpString) return decoder.require(false);
@@ -68,6 +89,7 @@ bool decode_extended(Decoder& decoder) {
     return true;
   }
   if (set == "NonSemantic.DebugPrintf" && number == NonSemanticDebugPrintfDebugPrintf) emit_print(decoder);
+  if (set == script::host_instructions) emit_host_call(decoder, number);
   return set.starts_with("NonSemantic.");
 }
 

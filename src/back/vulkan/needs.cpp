@@ -147,6 +147,35 @@ uint64_t shared_bytes(const spirv::Module& module) {
   return bytes;
 }
 
+template <typename Unwanted>
+void erase_where(spirv::Module& module, Section section, const Unwanted& is_unwanted) {
+  spirv::InstructionList& list = module.section(section);
+  for (Instruction* next = list.first(); next != nullptr;) {
+    Instruction& each = *std::exchange(next, next->next());
+    if (is_unwanted(each)) module.erase(list, each);
+  }
+}
+
+// So that a double in a script's invokable asks nothing of the GPU.
+Result<> keep_only(spirv::Module& module, spirv::Id entry) {
+  erase_where(module, Section::entry_points, [&](const Instruction& each) { return each.id_operand(1) != entry; });
+  erase_where(module, Section::execution_modes, [&](const Instruction& each) { return each.id_operand(0) != entry; });
+  LW_TRY(passes::remove_dead_code(module));
+  using enum spv::Capability;
+  std::set unused = {Int8, Int16, Int64, Float16, Float64};
+  for (const Instruction& type : module.section(Section::globals)) {
+    if (!spirv::is_number_type(type) || spirv::width_of(type) == 32) continue;
+    const uint32_t bits = spirv::width_of(type);
+    unused.erase(type.opcode() == Op::OpTypeFloat ? (bits == 16 ? Float16 : Float64)
+                 : bits == 8                      ? Int8
+                 : bits == 16                     ? Int16
+                                                  : Int64);
+  }
+  erase_where(module, Section::capabilities,
+              [&](const Instruction& each) { return unused.contains(spv::Capability{each.operand(0)}); });
+  return {};
+}
+
 // Maximal reconvergence lets paths meet only where the structure says.
 bool joins_only_by_structure(const spirv::Module& module, const spirv::Function& function) {
   const spirv::ControlFlow flow(module, function);
@@ -198,7 +227,8 @@ Names always_wanted() {
           "VK_KHR_portability_subset"};
 }
 
-Result<> adapt(spirv::Module& module, const Adapter& adapter) {
+Result<> adapt(spirv::Module& module, spirv::Id entry, const Adapter& adapter) {
+  if (spirv::entry_points(module).size() > 1) LW_TRY(keep_only(module, entry));
   const auto lacks = [&](const Names& ways) {
     return std::ranges::none_of(ways, [&](const std::string& way) { return adapter.offers(way); });
   };

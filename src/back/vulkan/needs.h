@@ -8,8 +8,9 @@ namespace lanewise::vulkan {
 // What no capability asks for, and the robustness that makes a stray access as harmless as on the other devices.
 Names always_wanted();
 
-// Rewrites what the device lacks and can do without: AMD's instructions, uniform control flow and debug information.
-Result<> adapt(spirv::Module& module, const Adapter& adapter);
+// Drops other entry points, and rewrites what the device lacks and can do without: AMD's instructions, uniform control
+// flow and debug information.
+Result<> adapt(spirv::Module& module, spirv::Id entry, const Adapter& adapter);
 
 // The features and extensions to enable. The error lists all that the device lacks.
 Result<Names> needs_of(const spirv::Module& module, const spirv::EntryPoint& entry, const Adapter& adapter);

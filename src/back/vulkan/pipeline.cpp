@@ -151,7 +151,7 @@ Result<Program> Program::prepare(const spirv::Module& module, const KernelOption
     program.constant_values.push_back(given->second);
   }
   spirv::Module adapted = module.clone();
-  LW_TRY(adapt(adapted, adapter));
+  LW_TRY(adapt(adapted, entry.function, adapter));
   program.words = spirv::write_binary(adapted);
   LW_TRY(passes::specialize(program.module, options.specialization, entry.function));
   program.entry = LW_TRY(spirv::find_entry_point(program.module, options.entry));
