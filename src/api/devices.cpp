@@ -24,8 +24,6 @@ Result<std::unique_ptr<Device>> open_device(std::string_view name, const DeviceO
   return error({}, "there is no device named '{}'; use 'cpu', 'reference' or 'vulkan'", name);
 }
 
-Result<std::unique_ptr<Device>> open_host_device() { return reference::create_device({.subgroup_size = 1}); }
-
 bool is_vulkan_device(std::string_view name) { return name == "vulkan" || name.starts_with("vulkan:"); }
 
 }  // namespace lanewise

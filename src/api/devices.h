@@ -15,8 +15,6 @@ std::vector<DeviceInfo> list_devices();
 
 // An empty name means the default. A name that is no device's is bad input.
 Result<std::unique_ptr<Device>> open_device(std::string_view name, const DeviceOptions& options = {});
-// For a script's invokables. The interpreter starts at once, and can call the host in the middle of one.
-Result<std::unique_ptr<Device>> open_host_device();
 bool is_vulkan_device(std::string_view name);
 
 }  // namespace lanewise

@@ -2,6 +2,7 @@
 #include <lanewise/script.h>
 
 #include "api/devices.h"
+#include "api/host_device.h"
 #include "api/load.h"
 #include "api/numbers.h"
 #include "base/error.h"
@@ -70,7 +71,7 @@ Result<Script> Script::load(const std::filesystem::path& path, const ShaderOptio
   auto state = std::make_unique<State>();
   state->origin = module.origin();
   state->device = LW_TRY(open_device(options.device, {.threads = options.threads}));
-  state->host = LW_TRY(open_host_device());
+  state->host = LW_TRY(open_host_device(*state->device));
   LW_TRY(state->supervised(for_init, [&](const Dispatch& how) -> Result<> {
     state->instance = LW_TRY(script::Instance::create(module, *state->device, *state->host, how));
     return {};

@@ -108,12 +108,11 @@ Result<> Instance::map(const Routine& routine, const Launch& request, Bindings& 
   block.end_x = end[0];
   for (uint64_t z = request.start[2]; z < end[2]; z += most_groups) {
     for (uint64_t y = request.start[1]; y < end[1]; y += most_groups) {
-      for (uint64_t x = request.start[0]; x < end[0]; x += uint64_t{most_groups} * group_width) {
-        block.start = {static_cast<uint32_t>(x), static_cast<uint32_t>(y), static_cast<uint32_t>(z)};
-        for (size_t axis = 0; axis < 3; ++axis) {
-          how.groups[axis] =
-              std::min(divide_up(end[axis] - block.start[axis], axis == 0 ? group_width : 1), most_groups);
-        }
+      for (uint64_t x = request.start[0] - request.start[0] % group_width; x < end[0];
+           x += uint64_t{most_groups} * group_width) {
+        block.start = {std::max<uint32_t>(x, request.start[0]), static_cast<uint32_t>(y), static_cast<uint32_t>(z)};
+        how.groups = {divide_up(end[0] - x, group_width), end[1] - block.start[1], end[2] - block.start[2]};
+        for (uint32_t& count : how.groups) count = std::min(count, most_groups);
         LW_TRY(code.dispatch(bindings, how));
       }
     }

@@ -52,7 +52,7 @@ struct Description {
 enum Binding : uint32_t { globals = 0, records = 1, output = 2, first_input = 3, user_data = 11, first_handle = 12 };
 constexpr uint32_t most_inputs = user_data - first_input;
 
-// One for each handle. A dimension that an allocation lacks is 0.
+// One for each handle, in a uniform buffer. A dimension that an allocation lacks is 0.
 struct Record {
   uint32_t cell_bytes = 0;  // for a pointer, its offset in what is bound
   std::array<uint32_t, 3> dimensions = {};
@@ -61,7 +61,7 @@ struct Record {
 // The push constants of every entry point.
 struct LaunchBlock {
   std::array<uint32_t, 3> dimensions = {};
-  std::array<uint32_t, 3> start = {};
+  std::array<uint32_t, 3> start = {};  // the first workgroup begins at the multiple of its width at or before this
   uint32_t end_x = 0;
   uint32_t input_cell_bytes = 0;  // these two for a kernel that takes a void*
   uint32_t output_cell_bytes = 0;

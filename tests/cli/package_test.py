@@ -67,6 +67,15 @@ class PackageTest(ProgramTest):
             self.assertEqual(output_of(program, device), "".join(f"{n} {steps(n)}\n" for n in range(1, 101)))
         self.assertIn("there is no device named 'abacus'", attempt(program, "abacus").stdout)
 
+    def test_the_program_and_the_library_find_the_parser_of_scripts(self) -> None:
+        script = EXAMPLES / "normalize.rs"
+        self.assertEqual(output_of(self.build("run_script"), script).split(), ["0.015625", "-0.125", "0.0625"])
+        self.assertIn("invokable normalise", output_of(self.prefix / "bin/lanewise", "reflect", script))
+        alone = shutil.copy(self.prefix / "bin/lanewise", self.folder)
+        result = attempt(alone, "reflect", script)
+        self.assertEqual(result.returncode, 3)
+        self.assertIn("install libclang-cpp19", result.stdout)
+
     def test_a_pass_is_built_without_llvm_and_counts_blocks(self) -> None:
         program = self.build("count_blocks")
         for name in "CMakeCache.txt", "build.ninja":
@@ -112,7 +121,8 @@ class PackageTest(ProgramTest):
             return " ".join(text.split())
 
         sources = flat("".join(path.read_text() for path in EXAMPLES.glob("*/*") if path.suffix in (".cpp", ".txt")))
-        quotes = re.findall(r"```(?:cpp|cmake)\n(.*?)```", (ROOT / "docs/library.md").read_text(), re.DOTALL)
+        guides = "".join((ROOT / "docs" / name).read_text() for name in ("library.md", "renderscript.md"))
+        quotes = re.findall(r"```(?:cpp|cmake)\n(.*?)```", guides, re.DOTALL)
         self.assertTrue(quotes)
         for quote in quotes:
             self.assertTrue(flat(quote) in sources, quote)

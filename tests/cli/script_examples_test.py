@@ -34,6 +34,7 @@ class ScriptExamplesTest(ProgramTest):
         for device in DEVICES:
             yield self.output_of([*command, "--device", device])
         self.output_of(f"compile {name} -o saved.spv")
+        self.output_of("opt saved.spv --pass strip-debug -o saved.spv")
         (self.folder / name).unlink()
         yield self.output_of(["run", "saved.spv", *command[2:]])
 

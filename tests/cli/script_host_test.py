@@ -5,7 +5,7 @@ import struct
 
 import numpy as np
 
-from program import DEVICES, ProgramTest
+from program import DEVICES, ROOT, ProgramTest
 
 GLOBALS = """
 int n = 3; uchar mode; static int sum; float4 tint = {1, 2}; rs_allocation lut;
@@ -57,6 +57,12 @@ globals, 32 bytes
 allocation lut
 """)
         self.assertEqual(json.loads(self.output_of("reflect s.rs --json"))["script"]["global_size"], 32)
+
+    def test_a_module_of_the_first_format_runs(self) -> None:
+        np.save(self.folder / "a.npy", np.array([1, -8, 4]))
+        flags = "--in a=a.npy --invoke go(a) --entry total --in value=a.npy --out return=- --out a=-"
+        printed = self.output_of(["run", str(ROOT / "tests/stored/script-1.spvasm"), *flags.split()])
+        self.assertEqual(printed.split(), ["return:", "-3", "a:", "7", "-56", "28"])
 
     def test_a_damaged_or_newer_description_is_refused(self) -> None:
         self.write("s.rs", "int n;")
@@ -130,6 +136,23 @@ allocation lut
         printed = self.everywhere("run s.rs --entry rows --in a=a.npy --in b=b.npy --out return=-")
         self.assertEqual(list(map(int, printed.split())), list((a > b).sum(1)))
 
+    def test_sampling(self) -> None:
+        self.write("s.rs", """rs_allocation from; rs_sampler how;
+            int RS_KERNEL k(int x) { return round(255 * rsSample(from, how, 0.25f * x - 0.5f).r); }""")
+        self.write("a.bin", bytes([0, 0, 0, 0, 100, 0, 0, 0]))
+        for how, expected in {"0,4,4": "0 0 0 0 100 100 100", "1,4,4": "0 0 0 0 50 100 100",
+                              "1,3,3": "50 100 50 0 50 100 50", "1,6,6": "50 0 0 0 50 100 100"}.items():
+            printed = self.output_of(f"run s.rs --in from=a.bin --set how={how} --out return=-:7")
+            self.assertEqual(printed.split(), expected.split())
+
+    def test_what_a_script_allocates_is_used_again(self) -> None:
+        self.write("s.rs", """static rs_allocation kept; uint width;
+            void renew() {
+              kept = rsCreateAllocation(rsCreateType(rsCreateVectorElement(RS_TYPE_FLOAT_32, 3), 4096, 4096));
+              width += rsElementGetBytesSize(rsAllocationGetElement(kept));
+            }""")
+        self.assertEqual(self.output_of("run s.rs --out width=-" + " --invoke renew" * 9), "144\n")
+
     def test_a_launch_wider_than_one_dispatch(self) -> None:
         self.write("s.rs", "uint last, count; void RS_KERNEL k(uint x) { rsAtomicMax(&last, x); rsAtomicInc(&count); }")
         self.assertEqual(self.output_of("run s.rs --size 5000000 --out last=- --out count=-"),
@@ -159,7 +182,7 @@ allocation lut
             "int *p; void g() { int a; p = &a; }": "cannot be kept in memory",
             "void g(int n) { int a[n]; }": "variable length",
             "rs_allocation a; void RS_KERNEL k(int v) { rsForEach(k, a); }": "only an invokable can launch",
-            "float v; void g() { v = tgamma(v); }": "'tgamma' is not supported",
+            "int v; void g() { v = __builtin_popcount(v); }": "'__builtin_popcount' is not supported",
             f"static int f0(int n) {{ return n; }} {chain} void g() {{ f40(1); }}": "more than 2000000 operations",
             f"int v; void g() {{ v = v{' + v' * 5000}; }}": "nests deeper than the limit",
         }.items():

@@ -90,7 +90,7 @@ VECTOR_CASES = {
 }
 
 ONE: dict[str, Callable[[float], float]] = {
-    name: getattr(math, name) for name in "sin cos tan atan sinh cosh tanh asinh exp exp2 expm1 cbrt trunc".split()
+    name: getattr(math, name) for name in "sin cos tan atan sinh cosh tanh asinh exp exp2 expm1 cbrt trunc erf".split()
 }
 FUNCTIONS: dict[str, Callable[[float, float], float]] = {
     **{f"{name}(a)": (lambda model: lambda a, _: model(a))(model) for name, model in ONE.items()},
@@ -103,6 +103,8 @@ FUNCTIONS: dict[str, Callable[[float, float], float]] = {
     "sinpi(a)": lambda a, _: math.sin(a * math.pi),
     "pow(b, rint(a))": lambda a, b: float(b ** round(a)),
     "pow(a, 2.f) + pow(a, 0.f)": lambda a, _: a * a + 1,
+    "erfc(b)": lambda _, b: math.erfc(b),
+    "tgamma(b + 0.125f)": lambda _, b: math.gamma(b + 0.125),
     "fmod(a, b)": math.fmod,
     "remainder(a, b)": math.remainder,
     "hypot(a, b)": math.hypot,
@@ -129,7 +131,7 @@ class ScriptLanguageTest(ProgramTest):
             }}""")
         np.save(self.folder / "n.npy", np.array(inputs, np.int32))
         commands = [f"run s.rs --in n=n.npy --out return=- --device {device}" for device in DEVICES]
-        commands.append("run s.rs --in n=n.npy --invoke serial(n,to) --out to=-")
+        commands += [f"run s.rs --in n=n.npy --invoke serial(n,to) --out to=- --device {each}" for each in DEVICES[:2]]
         return [[list(map(int, line.split())) for line in self.output_of(each).splitlines()] for each in commands]
 
     def test_c_means_what_the_hosts_compiler_says(self) -> None:

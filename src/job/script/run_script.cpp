@@ -4,7 +4,7 @@
 
 #include <fmt/ranges.h>
 
-#include "api/devices.h"
+#include "api/host_device.h"
 #include "base/error.h"
 #include "job/script/cells.h"
 #include "script/instance.h"
@@ -286,7 +286,7 @@ class ScriptRun {
 Result<std::vector<OutputBytes>> run_and_encode(const spirv::Module& module, Device& device,
                                                 const ShaderRequest& request, std::span<const Invocation> calls,
                                                 const RunOptions& options) {
-  const std::unique_ptr<Device> host = LW_TRY(open_host_device());
+  const std::unique_ptr<Device> host = LW_TRY(open_host_device(device));
   const Dispatch how = {.control = options.control, .print = options.print};
   const std::unique_ptr<script::Instance> instance = LW_TRY(script::Instance::create(module, device, *host, how));
   ScriptRun run(*instance, request, calls);

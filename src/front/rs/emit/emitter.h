@@ -16,6 +16,7 @@ struct Script {
   Usage usage = {};
   std::map<const Source*, Id> files = {};
   Id launch_block = Id::none;
+  Id records = Id::none;
   uint64_t operations = 0;
 };
 

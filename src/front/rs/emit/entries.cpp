@@ -21,7 +21,6 @@ Emitter::Emitter(Script& script, std::string name, Side side)
       handles_read_(script.usage.read_by[name_.substr(0, name_.find('.', 1))]),
       frames_(1) {
   memory_.name_buffer(script::globals, is_host() ? "__heap" : "__GPUBlock");
-  memory_.name_buffer(script::records, "__records");
   memory_.name_buffer(script::output, "return");
   memory_.name_buffer(script::first_input, "__accumulators");
 }
@@ -117,9 +116,13 @@ void Emitter::emit_kernel(const Signature& signature) {
   const Id id = build_.load(build_.built_in(spv::BuiltIn::GlobalInvocationId));
   std::array<Id, 3> at = {};
   for (uint32_t axis = 0; axis < 3; ++axis) {
-    const Id start = launch_word(offsetof(LaunchBlock, start) + size_t{4} * axis);
+    Id start = launch_word(offsetof(LaunchBlock, start) + size_t{4} * axis);
+    // With the low bits of x known, a compiler can see that `x & ~1` reads neighbouring cells.
+    const Id width = build_.uint_constant(script::group_width);
+    if (axis == 0) start = build_.multiply(build_.divide(start, width), width);
     at[axis] = build_.add(build_.extract(id, {axis}), start);
   }
+  build_.if_(build_.less(at[0], launch_word(offsetof(LaunchBlock, start))), [&] { build_.return_(); });
   build_.if_(build_.greater_equal(at[0], launch_word(offsetof(LaunchBlock, end_x))), [&] { build_.return_(); });
   const Id row = build_.add(at[1], build_.multiply(launch_word(offsetof(LaunchBlock, dimensions) + 4), at[2]));
   const Id cell = build_.add(at[0], build_.multiply(launch_word(offsetof(LaunchBlock, dimensions)), row));

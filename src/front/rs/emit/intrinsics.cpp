@@ -97,8 +97,15 @@ Id Emitter::record_word(const Pointer& allocation, uint32_t word) {
   if (allocation.root == nullptr)
     refuse("this allocation is null, or is set only later, so which one it is is not known");
   const uint32_t index = allocation.root->binding - script::first_handle;
-  return memory_.load(Pointer{memory_.buffer(script::records)}.plus(index * sizeof(script::Record) + 4 * word),
-                      word_type);
+  // In a uniform buffer, a compiler knows that no store changes them.
+  if (script_.records == Id::none) {
+    const Id all =
+        build_.array_type(memory_.type_of(word_type, 4), build_.uint_constant(script_.globals.handles.size()));
+    script_.records = build_.uniform_buffer(0, script::records, {{"records", all}});
+    build_.name(script_.records, "__records");
+  }
+  return build_.load(build_.access_chain(
+      script_.records, {build_.uint_constant(0), build_.uint_constant(index), build_.uint_constant(word)}));
 }
 
 Pointer Emitter::cell(const Expr& expr, const std::vector<Value>& arguments) {

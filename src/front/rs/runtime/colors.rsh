@@ -18,5 +18,5 @@ static uchar __chroma(rs_allocation a, uint x, uint y) {
   return rsGetElementAt_uchar(a, x, rsAllocationGetDimY(a) * 2 / 3 + y / 2);
 }
 static uchar rsGetElementAtYuv_uchar_Y(rs_allocation a, uint x, uint y) { return rsGetElementAt_uchar(a, x, y); }
-static uchar rsGetElementAtYuv_uchar_U(rs_allocation a, uint x, uint y) { return __chroma(a, x | 1, y); }
+static uchar rsGetElementAtYuv_uchar_U(rs_allocation a, uint x, uint y) { return __chroma(a, (x & ~1u) + 1, y); }
 static uchar rsGetElementAtYuv_uchar_V(rs_allocation a, uint x, uint y) { return __chroma(a, x & ~1u, y); }

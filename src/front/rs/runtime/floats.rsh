@@ -45,7 +45,8 @@ __DEFINE T pow(T x, T y) {
 __DEFINE T pown(T x, I power) { return pow(x, __to_float(power)); }
 __DEFINE T rootn(T x, I n) {
   const T size = pow(fabs(x), 1.f / __to_float(n));
-  return (x < 0.f) & ((n & 1) == 0) ? (T)__builtin_nanf("") : copysign(size, x);
+  const T for_even = n == 0 ? (T)__builtin_inff() : x < 0.f ? (T)__builtin_nanf("") : size;
+  return (n & 1) == 0 ? for_even : copysign(size, x);
 }
 __DEFINE T cbrt(T x) { return rootn(x, (I)3); }
 __DEFINE T exp10(T x) { return exp2(x * 3.32192809488736235f); }
@@ -86,7 +87,39 @@ __DEFINE T asinpi(T x) { return asin(x) * M_1_PI; }
 __DEFINE T acospi(T x) { return acos(x) * M_1_PI; }
 __DEFINE T atanpi(T x) { return atan(x) * M_1_PI; }
 __DEFINE T atan2pi(T y, T x) { return atan2(y, x) * M_1_PI; }
-__UNARY(erf) __UNARY(erfc) __UNARY(lgamma) __UNARY(tgamma)  // so that they are refused by name
+
+// A Chebyshev fit of the tail, and the series near zero.
+__DEFINE T erfc(T x) {
+  const T t = 2.f / (2.f + fabs(x));
+  const T high = 0.27886807f + t * (-1.13520398f + t * (1.48851587f + t * (-0.82215223f + t * 0.17087277f)));
+  const T fit = -1.26551223f + t * (1.00002368f + t * (0.37409196f + t * (0.09678418f + t * (-0.18628806f + t * high))));
+  const T tail = t * exp(fit - x * x);
+  return x < 0.f ? 2.f - tail : tail;
+}
+__DEFINE T erf(T x) {
+  const T s = x * x;
+  return s < 0.0625f ? M_2_SQRTPI * x * (1.f - s * (1.f / 3 - s * (0.1f - s * (1.f / 42)))) : 1.f - erfc(x);
+}
+
+// Stirling's series four steps up, and reflection for what is negative.
+__DEFINE T lgamma(T x, I *sign_of_gamma) {
+  const T y = x < 0.f ? 1.f - x : x;
+  const T z = y + 4.f;
+  const T series = (1.f / 12 - (1.f / 360 - 1.f / 1260 / (z * z)) / (z * z)) / z;
+  const T size = (z - 0.5f) * log(z) - z + 0.918938533f + series - log(y * (y + 1.f)) - log((y + 2.f) * (y + 3.f));
+  const T sine = sinpi(x - rint(x));
+  *sign_of_gamma = (x < 0.f) & (floor(x) != 2.f * floor(x * 0.5f)) ? (I)-1 : (I)1;
+  return x < 0.f ? log(M_PI / fabs(sine)) - size : size;
+}
+__DEFINE T lgamma(T x) {
+  I unused;
+  return lgamma(x, &unused);
+}
+__DEFINE T tgamma(T x) {
+  I sign_of_gamma;
+  const T size = exp(lgamma(x, &sign_of_gamma));
+  return size * __to_float(sign_of_gamma);
+}
 
 __DEFINE S length(T v) { return sqrt(dot(v, v)); }
 __DEFINE S distance(T a, T b) { return length(a - b); }

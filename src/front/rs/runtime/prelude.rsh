@@ -62,6 +62,7 @@
 
 #include "colors.rsh"
 #include "matrices.rsh"
+#include "objects.rsh"
 #include "services.rsh"
 
 // C drops `kernel` with a warning, and a macro of that name would break variables. So every attribute gains an
