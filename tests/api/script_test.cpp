@@ -15,12 +15,12 @@ using testing::ElementsAre;
 using testing::HasSubstr;
 
 constexpr std::string_view counter_script = R"(
-  int step = 1; float2 unused; int launches; rs_allocation table, made;
-  int RS_KERNEL advance(int in, uint x) { if (x == 0) ++launches; return in + step; }
+  int stride = 1; float2 unused; int launches; rs_allocation table, made;
+  int RS_KERNEL advance(int in, uint x) { if (x == 0) ++launches; return in + stride; }
   double RS_KERNEL look_up(int in) { return rsGetElementAt_int(table, in) * 0.5; }
-  void double_step() { step *= 2 * launches; }
+  void double_step() { stride *= 2 * launches; }
   void make(rs_allocation from) { made = rsCreateAllocation_int(rsAllocationGetDimX(from)); rsForEach(advance, from, made); }
-  void spin() { while (step != 0) {} })";
+  void spin() { while (stride != 0) {} })";
 
 Script load_counter(const std::string& device = "cpu") {
   const ScratchFolder folder;
@@ -40,7 +40,7 @@ TEST(Script, KernelsInvokablesAndTheHostSeeOneAnothersWrites) {
     SCOPED_TRACE(device);
     Script script = load_counter(device);
     const Allocation numbers = counting(script, 3);
-    must(script.set("step", 5));
+    must(script.set("stride", 5));
     must(script.launch("advance", {numbers}, numbers));
     must(script.invoke("double_step"));
     must(script.launch("advance", {numbers}, numbers, {.end = {2}}));
@@ -74,7 +74,7 @@ TEST(Script, NamesEachMistakeAndStaysUsable) {
   Script other = load_counter();
   const Allocation numbers = counting(script, 2);
   EXPECT_THAT(error_of(script.set("unused", 1)), HasSubstr("'unused' takes 2 values, not 1"));
-  EXPECT_THAT(error_of(script.set("step", 0.5)), HasSubstr("step"));
+  EXPECT_THAT(error_of(script.set("stride", 0.5)), HasSubstr("stride"));
   EXPECT_THAT(error_of(script.invoke("make", {3})), HasSubstr("value 1 of 'make' must be an allocation"));
   EXPECT_THAT(error_of(script.bind("table", counting(other, 2))), HasSubstr("not one of this script's"));
   EXPECT_THAT(error_of(script.launch("look_up", {numbers}, numbers)), HasSubstr("is a double of 8 bytes"));

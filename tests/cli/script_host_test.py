@@ -159,10 +159,10 @@ allocation lut
                          "last:\n4999999\ncount:\n5000000\n")
 
     def test_headers_macros_and_files_as_people_save_them(self) -> None:
-        self.write("inc/größe.rsh", "\ufeff#pragma version(1)\r\n#include \"rs_debug.rsh\"\r\nint kernel = START;")
+        self.write("inc/größe.rsh", "\ufeff#pragma version(1)\r\n#include \"rs_debug.rsh\"\r\nint kernel = N;")
         self.write("S.RSCRIPT", "\ufeff// größe\r\n#include \"größe.rsh\"\r\n"
                                 "int __attribute__((kernel))\tk() { return kernel; }")
-        self.assertEqual(self.output_of("run S.RSCRIPT -I inc -D START=4 --out return=-:2"), "4\n4\n")
+        self.assertEqual(self.output_of("run S.RSCRIPT -I inc -D N=4 --out return=-:2"), "4\n4\n")
 
     def test_clangs_errors_are_in_our_form(self) -> None:
         self.write("s.rs", "void f() {\n  int a = b;\n}")

@@ -147,6 +147,18 @@ class Action : public clang::ASTFrontendAction {
   Session& session_;
 };
 
+// Clang's own -D would come before the prelude, and so change that too.
+std::string definitions_for(const Options& options) {
+  std::string text;
+  for (std::string define : options.defines) {
+    if (define.find('=') == std::string::npos) define += "=1";
+    define[define.find('=')] = ' ';
+    std::ranges::replace_if(define, [](char letter) { return letter == '\n' || letter == '\r'; }, ' ');
+    text += fmt::format("#define {}\n\n", define);
+  }
+  return text;
+}
+
 // The triple is fixed, so that no layout depends on the host.
 std::vector<std::string> arguments_for(const ParseRequest& request) {
   const std::string runtime(runtime_folder);
@@ -168,7 +180,7 @@ std::vector<std::string> arguments_for(const ParseRequest& request) {
                                         runtime + "prelude.rsh"};
   // With overloads for halves, sqrt(2) is ambiguous, so a script gets them only if it has a use for them.
   if (std::regex_search(request.source->text, std::regex(R"(\bhalf[234]?\b)"))) arguments.push_back("-D__WITH_HALVES");
-  for (const std::string& define : request.options.defines) arguments.push_back("-D" + define);
+  arguments.insert(arguments.end(), {"-include", runtime + "defines.rsh"});
   for (const std::filesystem::path& folder : request.options.include_folders)
     arguments.push_back("-I" + folder.string());
   arguments.insert(arguments.end(), {"--", request.source->name});
@@ -183,6 +195,7 @@ Result<> parse_with_clang(const ParseRequest& request, Unit& unit) {
     ours->addFile(path, 0, llvm::MemoryBuffer::getMemBufferCopy(text));
   };
   add(request.source->name, request.source->text);
+  add(fmt::format("{}defines.rsh", runtime_folder), definitions_for(request.options));
   for (const RuntimeHeader& header : request.runtime)
     add(fmt::format("{}{}", runtime_folder, header.name), header.text);
   for (const std::string_view name : android_headers) add(fmt::format("{}rs_{}.rsh", runtime_folder, name), "");
