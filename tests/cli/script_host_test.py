@@ -79,7 +79,8 @@ allocation lut
         np.save(self.folder / "a.npy", a)
         np.save(self.folder / "b.npy", b)
         found = np.array(self.everywhere("run s.rs --in a=a.npy --in b=b.npy --out return=-").split(), float)
-        np.testing.assert_array_equal(found, (a * b[..., None] + np.stack(np.indices(b.shape)[::-1], -1) + 2).ravel())
+        coordinates = np.moveaxis(np.indices(b.shape)[::-1], 0, -1)
+        np.testing.assert_array_equal(found, (a * b[..., None] + coordinates + 2).ravel())
         np.save(self.folder / "b.npy", b[0])
         self.assertEqual(self.error_of("run s.rs --in a=a.npy --in b=b.npy --out return=-"),
                          "s.rs: error: 'k' runs over 4x3x2 cells, but 'b' has 4x3")
@@ -87,7 +88,9 @@ allocation lut
     def test_the_old_launch_with_user_data_and_a_range(self) -> None:
         self.write("s.rs", """rs_script self; rs_allocation from, to;
             typedef struct { short gain; char bias; } Data;
-            void root(const int *in, int *out, const Data *data, uint32_t i) { *out = *in * data->gain + data->bias + i; }
+            void root(const int *in, int *out, const Data *data, uint32_t i) {
+              *out = *in * data->gain + data->bias + i;
+            }
             void filter(int end) {
               Data data = {10, -1};
               rs_script_call_t range = {.xStart = 1, .xEnd = end};
@@ -115,7 +118,9 @@ allocation lut
 
     def test_a_stray_cell_reads_zero_and_is_not_written(self) -> None:
         self.write("s.rs", """rs_allocation a, b; int seen;
-            void stray() { for (int x = 2; x < 999; ++x) { seen += rsGetElementAt_int(a, x); rsSetElementAt_int(a, 9, x); } }
+            void stray() {
+              for (int x = 2; x < 999; ++x) { seen += rsGetElementAt_int(a, x); rsSetElementAt_int(a, 9, x); }
+            }
             void use() { rsSetElementAt_int(b, 0, 0); }""")
         self.write("a.bin", struct.pack("2i", 1, 2))
         self.assertEqual(self.output_of("run s.rs --in a=a.bin --in b=a.bin --invoke stray --out seen=- --out b=-"),
@@ -128,7 +133,9 @@ allocation lut
             typedef uint Rows[3];
             static void add(long *sum, long value) { *sum += value; }
             static void count(Rows *rows, int a, int b, int y) { (*rows)[y] += a > b; }
-            static void merge(Rows *rows, const Rows *other) { for (int i = 0; i < 3; ++i) (*rows)[i] += (*other)[i]; }""")
+            static void merge(Rows *rows, const Rows *other) {
+              for (int i = 0; i < 3; ++i) (*rows)[i] += (*other)[i];
+            }""")
         a, b = np.random.default_rng(3).integers(-(2**31), 2**31, (2, 3, 7001))
         np.save(self.folder / "a.npy", a)
         np.save(self.folder / "b.npy", b)

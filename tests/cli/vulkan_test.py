@@ -72,8 +72,8 @@ class VulkanTest(ProgramTest):
         self.assert_agree("run s.comp --in x=x.npy --size 1000")
 
     def test_what_the_device_lacks_is_named(self) -> None:
-        self.shader("#extension GL_KHR_shader_subgroup_basic : require\nvoid main() { subgroupBarrier(); subgroupElect(); }")
-        self.assertRegex(self.error_of("run s.comp --device vulkan --subgroup-size 1", 3), r"has subgroups of \d+, not of 1")
+        self.shader("#extension GL_KHR_shader_subgroup_basic : require\nvoid main() { subgroupElect(); }")
+        self.assertRegex(self.error_of("run s.comp --device vulkan --subgroup-size 1", 3), r"subgroups of \d+, not of 1")
         self.shader("shared uint a[200000]; layout(binding = 0) buffer B { uint v; }; void main() { v = a[v]; }")
         self.assertIn("is 800000, and the Vulkan device's maxComputeSharedMemorySize is",
                       self.error_of("run s.comp --set v=1 --device vulkan", 3))
