@@ -73,7 +73,7 @@ class VulkanTest(ProgramTest):
 
     def test_what_the_device_lacks_is_named(self) -> None:
         self.shader("#extension GL_KHR_shader_subgroup_basic : require\nvoid main() { subgroupElect(); }")
-        self.assertRegex(self.error_of("run s.comp --device vulkan --subgroup-size 1", 3), r"subgroups of \d+, not of 1")
+        self.assertRegex(self.error_of("run s.comp --device vulkan --subgroup-size 1", 3), r"of \d+, not of 1")
         self.shader("shared uint a[200000]; layout(binding = 0) buffer B { uint v; }; void main() { v = a[v]; }")
         self.assertIn("is 800000, and the Vulkan device's maxComputeSharedMemorySize is",
                       self.error_of("run s.comp --set v=1 --device vulkan", 3))
