@@ -11,7 +11,7 @@ MAY_USE: dict[str, list[str]] = {
     "front/tgsi": ["passes"],
     "front/rs": ["passes"],
     "runtime": ["spirv"],
-    "raster": ["runtime"],
+    "raster": ["passes", "runtime"],
     "back/cpu": ["passes", "raster"],
     "back/reference": ["passes", "raster"],
     "back/vulkan": ["passes", "runtime"],

@@ -21,10 +21,29 @@ constexpr Keyword<ExpectBuffer::Measure> measures[] = {
 Result<Action> take_run(Parser& parser) {
   parser.words.accept("TIMED_EXECUTION");
   Run run = {.pipeline = LW_TRY(parser.pipelines.take_known(parser.words))};
+  if (parser.script[run.pipeline].graphics) {
+    LW_TRY(take_draw(parser, run));
+    return run;
+  }
   for (size_t axis = 0; axis < run.groups.size(); ++axis) {
     run.groups[axis] = LW_TRY(parser.words.take_count(fmt::format("the number of workgroups in {}", "xyz"[axis])));
   }
   return run;
+}
+
+enum class Cleared : uint8_t { all, color, depth, stencil };
+
+template <Cleared what>
+Result<Action> take_clear(Parser& parser) {
+  Words& words = parser.words;
+  const Location location = words.location();
+  Clear clear = {LW_TRY(parser.pipelines.take_known(words))};
+  if (!parser.script[clear.pipeline].graphics) return error(location, "only a graphics pipeline can be cleared");
+  if (what == Cleared::depth) clear.depth = LW_TRY(words.take_number()).as_double();
+  if (what == Cleared::stencil) clear.stencil = LW_TRY(words.take_count("the stencil value", 0, 255));
+  if (what != Cleared::color) return clear;
+  for (double& channel : clear.color.emplace()) channel = LW_TRY(words.take_count("a channel's value", 0, 255)) / 255.0;
+  return clear;
 }
 
 Result<Action> take_copy(Parser& parser) {
@@ -100,17 +119,19 @@ Result<Action> take_expect(Parser& parser) {
   return take_expected_color(words, {.buffer = buffer, .corner = {index, row}});
 }
 
-constexpr Keyword<Result<Action> (*)(Parser&)> commands[] = {
-    {"RUN", take_run}, {"COPY", take_copy}, {"EXPECT", take_expect}};
+constexpr Keyword<Result<Action> (*)(Parser&)> commands[] = {{"RUN", take_run},
+                                                             {"COPY", take_copy},
+                                                             {"EXPECT", take_expect},
+                                                             {"CLEAR", take_clear<Cleared::all>},
+                                                             {"CLEAR_COLOR", take_clear<Cleared::color>},
+                                                             {"CLEAR_DEPTH", take_clear<Cleared::depth>},
+                                                             {"CLEAR_STENCIL", take_clear<Cleared::stencil>}};
 
 }  // namespace
 
 Result<std::optional<Command>> accept_command(Parser& parser) {
   Words& words = parser.words;
   Command command = {.location = words.location()};
-  if (words.next_is_one_of({"CLEAR", "CLEAR_COLOR", "CLEAR_DEPTH", "CLEAR_STENCIL"})) {
-    return error(command.location, "{} needs a graphics pipeline", words.peek());
-  }
   const auto take_action = words.accept_one_of(commands);
   if (!take_action) return std::nullopt;
   command.action = LW_TRY((*take_action)(parser));
@@ -123,7 +144,7 @@ Result<> parse_repeat(Parser& parser) {
   sequence.repeats = LW_TRY(words.take_count("the number of repeats", 1));
   while (LW_TRY(words.find_word_in_block(parser.statement))) {
     std::optional<Command> command = LW_TRY(accept_command(parser));
-    if (!command) return words.expected("RUN, COPY, EXPECT or END");
+    if (!command) return words.expected("RUN, CLEAR, COPY, EXPECT or END");
     LW_TRY(words.end_line());
     sequence.commands.push_back(std::move(*command));
   }

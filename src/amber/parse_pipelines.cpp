@@ -1,5 +1,6 @@
 // PIPELINE and DERIVE_PIPELINE, and all that may stand inside them.
 #include <bit>
+#include <set>
 #include <utility>
 
 #include "amber/parser.h"
@@ -63,9 +64,7 @@ Result<> parse_buffer_binding(Parser& parser, bool is_array, Pipeline& pipeline)
   } while (is_array && !words.at_end_of_line() && words.peek() != "AS");
   LW_TRY(words.require("AS"));
 
-  if (words.next_is_one_of({"color", "depth_stencil", "resolve"})) {
-    return unsupported(words.location(), "attachments are for graphics pipelines, which are not supported");
-  }
+  if (!is_array && LW_TRY(accept_target(parser, *binding.descriptors.front().buffer, pipeline))) return {};
   if (!is_array && words.accept("push_constant")) {
     pipeline.push_constants = binding.descriptors.front().buffer;
     return {};
@@ -109,21 +108,28 @@ Result<> parse_bind(Parser& parser, Pipeline& pipeline) {
 }
 
 // A derived pipeline may attach another shader in place of its parent's, or the same one to specialise it further.
-Result<> parse_attach(Parser& parser, Pipeline& pipeline) {
+Result<> parse_attach(Parser& parser, Pipeline& whole, std::set<Stage>& attached) {
   Words& words = parser.words;
   const Location location = words.location();
   const Ref<Shader> shader = LW_TRY(parser.shaders.take_known(words));
-  const Stage stage = words.accept("TYPE") ? LW_TRY(take_stage(words)) : parser.script[shader].stage;
+  const Stage declared = parser.script[shader].stage;
+  const Stage stage = words.accept("TYPE") ? LW_TRY(take_stage(words)) : declared;
   if (stage == Stage::multi) return words.expected("TYPE, which a 'multi' shader needs");
-  if (stage != Stage::compute || parser.script[shader].stage == Stage::other) {
-    return error(location, "a compute pipeline takes only a compute shader");
+  if (stage == Stage::other) return unsupported(location, "only compute, vertex and fragment shaders are supported");
+  if ((stage == Stage::compute) == whole.graphics.has_value() || (declared != stage && declared != Stage::multi)) {
+    return error(location, "{}",
+                 whole.graphics ? "a graphics pipeline takes only vertex and fragment shaders"
+                                : "a compute pipeline takes only a compute shader");
+  }
+  if (!attached.insert(stage).second) {
+    return error(
+        location, "{}",
+        whole.graphics ? "a pipeline takes only one shader of each stage" : "a compute pipeline takes only one shader");
   }
 
-  if (shader != pipeline.shader) {
-    pipeline.shader = shader;
-    pipeline.entry_point = Pipeline().entry_point;
-    pipeline.specializations.clear();
-  }
+  if (stage == Stage::fragment && !whole.graphics->fragment) whole.graphics->fragment = {shader};
+  Attached& pipeline = stage == Stage::fragment ? *whole.graphics->fragment : whole;
+  if (shader != pipeline.shader) pipeline = {shader};
   if (words.accept("ENTRY_POINT")) pipeline.entry_point = LW_TRY(words.take_name("the name of an entry point"));
   while (words.accept("SPECIALIZE")) {
     const uint32_t id = LW_TRY(words.take_count("the constant's id"));
@@ -169,38 +175,32 @@ Result<> skip_tool_flags(Parser& parser, const Location& opening) {
   return {};
 }
 
-// Amber allows one in any pipeline, though a compute pipeline has no framebuffer.
-Result<> skip_framebuffer_size(Words& words) {
-  LW_TRY(words.take_count("the width"));
-  LW_TRY(words.take_count("the height"));
-  return {};
-}
-
 Result<> parse_body(Parser& parser, Pipeline pipeline, bool inherits_shader) {
   Words& words = parser.words;
-  bool attached = false;
+  std::set<Stage> attached;
+  Graphics unused;  // Amber allows its statements in any pipeline
   LW_TRY(words.end_line());
   while (LW_TRY(words.find_word_in_block(parser.statement))) {
     const Location location = words.location();
     if (words.accept("ATTACH")) {
-      if (std::exchange(attached, true)) return error(location, "a compute pipeline takes only one shader");
-      LW_TRY(parse_attach(parser, pipeline));
+      LW_TRY(parse_attach(parser, pipeline, attached));
     } else if (words.accept("BIND")) {
       LW_TRY(parse_bind(parser, pipeline));
     } else if (words.accept("SUBGROUP")) {
       LW_TRY(parse_subgroup(parser, location, pipeline.subgroup));
     } else if (words.accept("SHADER_OPTIMIZATION") || words.accept("COMPILE_OPTIONS")) {
       LW_TRY(skip_tool_flags(parser, location));
-    } else if (words.accept("FRAMEBUFFER_SIZE")) {
-      LW_TRY(skip_framebuffer_size(words));
-    } else {
-      return words.expected("ATTACH, BIND, SUBGROUP or END");
+    } else if (!LW_TRY(accept_graphics_statement(parser, pipeline.graphics ? *pipeline.graphics : unused))) {
+      return words.expected(pipeline.graphics ? "a statement such as ATTACH, BIND, VERTEX_DATA or END"
+                                              : "ATTACH, BIND, SUBGROUP or END");
     }
     LW_TRY(words.end_line());
   }
-  if (!attached && !inherits_shader) {
-    return error(pipeline.location, "the pipeline '{}' has no shader; ATTACH one", pipeline.name);
+  if (!attached.contains(pipeline.graphics ? Stage::vertex : Stage::compute) && !inherits_shader) {
+    return error(pipeline.location, "the pipeline '{}' has no {}shader; ATTACH one", pipeline.name,
+                 pipeline.graphics ? "vertex " : "");
   }
+  if (pipeline.graphics) LW_TRY(settle_targets(parser, pipeline));
   parser.pipelines.add(std::move(pipeline));
   return {};
 }
@@ -209,11 +209,12 @@ Result<> parse_body(Parser& parser, Pipeline pipeline, bool inherits_shader) {
 
 Result<> parse_pipeline(Parser& parser) {
   Words& words = parser.words;
-  if (words.peek() == "graphics") return unsupported(words.location(), "graphics pipelines are not supported");
   if (words.next_is_one_of({"ray_tracing", "raytracing"}))
     return unsupported(words.location(), "ray tracing is not supported");
-  LW_TRY(words.require("compute"));
-  return parse_body(parser, LW_TRY(parser.pipelines.take_new(words)), false);
+  const bool draws = LW_TRY(words.take_one_of<bool>({{"compute", false}, {"graphics", true}}));
+  Pipeline pipeline = LW_TRY(parser.pipelines.take_new(words));
+  if (draws) pipeline.graphics.emplace();
+  return parse_body(parser, std::move(pipeline), false);
 }
 
 Result<> parse_derived_pipeline(Parser& parser) {

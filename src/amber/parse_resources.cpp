@@ -35,17 +35,6 @@ constexpr Keyword<BorderColor> border_colors[] = {
     {"int_opaque_white", BorderColor::opaque_white},
 };
 
-constexpr Keyword<CompareOp> compare_ops[] = {
-    {"never", CompareOp::never},
-    {"less", CompareOp::less},
-    {"equal", CompareOp::equal},
-    {"less_or_equal", CompareOp::less_or_equal},
-    {"greater", CompareOp::greater},
-    {"not_equal", CompareOp::not_equal},
-    {"greater_or_equal", CompareOp::greater_or_equal},
-    {"always", CompareOp::always},
-};
-
 Result<Initializer> take_data(Parser& parser) {
   Words& words = parser.words;
   Data data;
@@ -132,7 +121,7 @@ Result<> parse_sampler_option(Words& words, Sampler& sampler) {
   } else if (words.accept("COMPARE")) {
     sampler.compares = LW_TRY(words.take_on_or_off());
   } else if (words.accept("COMPARE_OP")) {
-    sampler.compare = LW_TRY(words.take_one_of(compare_ops));
+    sampler.compare = LW_TRY(take_compare_op(words));
   } else {
     return words.expected("a sampler's option such as MAG_FILTER or ADDRESS_MODE_U");
   }

@@ -46,8 +46,10 @@ Result<> parse_language_and_code(Parser& parser, Shader& shader) {
 Result<Stage> take_stage(Words& words) {
   if (words.accept("compute")) return Stage::compute;
   if (words.accept("multi")) return Stage::multi;
-  if (!words.next_is_one_of({"vertex", "fragment", "geometry", "tessellation_control", "tessellation_evaluation",
-                             "ray_generation", "any_hit", "closest_hit", "miss", "intersection", "callable"})) {
+  if (words.accept("vertex")) return Stage::vertex;
+  if (words.accept("fragment")) return Stage::fragment;
+  if (!words.next_is_one_of({"geometry", "tessellation_control", "tessellation_evaluation", "ray_generation", "any_hit",
+                             "closest_hit", "miss", "intersection", "callable"})) {
     return words.expected("a shader type such as compute");
   }
   words.take();
@@ -69,11 +71,14 @@ Result<> parse_virtual_file(Parser& parser) {
 
 Result<> parse_shader(Parser& parser) {
   Words& words = parser.words;
-  const bool is_vertex = words.peek() == "vertex";
+  const Location stage_place = words.location();
+  const std::string stage_name(words.peek());
   const Stage stage = LW_TRY(take_stage(words));
+  if (stage == Stage::other) return unsupported(stage_place, "{} shaders are not supported", stage_name);
   Shader shader = LW_TRY(parser.shaders.take_new(words));
   shader.stage = stage;
-  if (!(is_vertex && words.accept("PASSTHROUGH"))) LW_TRY(parse_language_and_code(parser, shader));
+  shader.is_passthrough = stage == Stage::vertex && words.accept("PASSTHROUGH");
+  if (!shader.is_passthrough) LW_TRY(parse_language_and_code(parser, shader));
   parser.shaders.add(std::move(shader));
   return {};
 }

@@ -1,6 +1,8 @@
 // What the parse_*.cpp files share. Each parse function starts after its statement's keyword.
 #pragma once
 
+#include <set>
+
 #include "amber/words.h"
 
 namespace lanewise::amber {
@@ -58,6 +60,7 @@ struct Parser {
   Location statement;  // where the current one begins
   Script script;
   std::vector<VirtualFile> virtual_file_list;
+  std::set<Ref<Buffer>> sized_as_targets;
 
   Names<VirtualFile> virtual_files{"virtual file", virtual_file_list};
   Names<Shader> shaders{"shader", script.shaders};
@@ -82,9 +85,17 @@ Result<> parse_sampler(Parser& parser);
 
 Result<> parse_pipeline(Parser& parser);
 Result<> parse_derived_pipeline(Parser& parser);
+// False, with no word taken, unless a statement that only a graphics pipeline has is next.
+Result<bool> accept_graphics_statement(Parser& parser, Graphics& graphics);
+// After "BIND BUFFER name AS", and likewise.
+Result<bool> accept_target(Parser& parser, Ref<Buffer> buffer, Pipeline& pipeline);
+// Gives the pipeline's targets their size, and makes a colour target if it has none.
+Result<> settle_targets(Parser& parser, Pipeline& pipeline);
+Result<> take_draw(Parser& parser, Run& run);
+Result<CompareOp> take_compare_op(Words& words);
 
 Result<> parse_repeat(Parser& parser);
-// Nothing, with no word taken, unless RUN, COPY or EXPECT is next.
+// Nothing, with no word taken, unless a command is next.
 Result<std::optional<Command>> accept_command(Parser& parser);
 
 }  // namespace lanewise::amber

@@ -8,6 +8,8 @@
 
 #include <lanewise/result.h>
 
+#include "base/draw_state.h"
+
 namespace lanewise::amber {
 
 // A place in the script's list of T.
@@ -49,7 +51,7 @@ struct FileName {
 
 // ---- Shaders ----
 
-enum class Stage : uint8_t { compute, multi, other };
+enum class Stage : uint8_t { compute, vertex, fragment, multi, other };
 enum class Language : uint8_t { glsl, spirv_assembly, spirv_hex, spirv_binary };
 
 struct Shader : Declaration {
@@ -57,6 +59,7 @@ struct Shader : Declaration {
   Language language = Language::glsl;
   std::string target_env;  // empty if it names none
   std::variant<TextBlock, FileName> code;
+  bool is_passthrough = false;  // so it has no code
 };
 
 // ---- Buffers, images and samplers ----
@@ -142,7 +145,6 @@ struct Buffer : Declaration {
 enum class Filter : uint8_t { nearest, linear };
 enum class AddressMode : uint8_t { repeat, mirrored_repeat, clamp_to_edge, clamp_to_border, mirror_clamp_to_edge };
 enum class BorderColor : uint8_t { transparent_black, opaque_black, opaque_white };
-enum class CompareOp : uint8_t { never, less, equal, less_or_equal, greater, not_equal, greater_or_equal, always };
 
 struct Sampler : Declaration {
   Filter magnify = Filter::nearest;
@@ -189,10 +191,39 @@ struct SubgroupControl {
   bool is_fully_populated = false;
 };
 
-struct Pipeline : Declaration {
+struct Attached {
   Ref<Shader> shader;
   std::string entry_point = "main";
   std::map<uint32_t, Specialization> specializations;  // by SpecId
+};
+
+struct Target {
+  Ref<Buffer> buffer;
+  uint32_t level = 0;
+};
+
+struct VertexData {
+  Location location;
+  Ref<Buffer> buffer;
+  bool is_per_instance = false;
+  std::optional<FormatName> format;  // none: the buffer's
+  uint32_t offset = 0;
+  std::optional<uint32_t> stride;
+};
+
+struct Graphics {
+  std::optional<Attached> fragment;
+  DrawState state;
+  bool has_stated_size = false;
+  std::map<uint32_t, Target> colors;  // by location
+  std::optional<Ref<Buffer>> depth_stencil;
+  std::map<uint32_t, VertexData> vertex_data;
+  std::optional<Ref<Buffer>> index_data;
+};
+
+// The shader that it is attached to is its compute shader, or else its vertex shader.
+struct Pipeline : Declaration, Attached {
+  std::optional<Graphics> graphics;
   SubgroupControl subgroup;
   std::map<std::pair<uint32_t, uint32_t>, Binding> bindings;  // by set and binding
   std::optional<Ref<Buffer>> push_constants;
@@ -200,9 +231,34 @@ struct Pipeline : Declaration {
 
 // ---- Commands ----
 
+// In pixels. A DRAW_RECT has no cells.
+struct DrawGrid {
+  std::array<float, 2> corner = {};
+  std::array<float, 2> size = {};
+  std::optional<std::array<uint32_t, 2>> cells;
+};
+
+struct DrawArray {
+  Topology topology = Topology::triangle_list;
+  bool is_indexed = false;
+  uint32_t first = 0;
+  std::optional<uint32_t> count;  // none: to the end of the data
+  uint32_t first_instance = 0;
+  uint32_t instances = 1;
+};
+
 struct Run {
   Ref<Pipeline> pipeline;
   std::array<uint32_t, 3> groups = {};
+  std::variant<std::monostate, DrawGrid, DrawArray> draw;
+};
+
+// CLEAR_COLOR, CLEAR_DEPTH and CLEAR_STENCIL each set one value, for later CLEARs of that pipeline. A CLEAR has none.
+struct Clear {
+  Ref<Pipeline> pipeline;
+  std::optional<std::array<double, 4>> color;
+  std::optional<double> depth;
+  std::optional<uint32_t> stencil;
 };
 
 struct Copy {
@@ -244,7 +300,7 @@ struct ExpectBuffer {
 
 struct Command {
   Location location;
-  std::variant<Run, Copy, ExpectValues, ExpectColor, ExpectBuffer> action;
+  std::variant<Run, Clear, Copy, ExpectValues, ExpectColor, ExpectBuffer> action;
 };
 
 // A REPEAT block, or commands outside any.

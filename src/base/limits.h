@@ -45,6 +45,10 @@ constexpr uint32_t expression_depth = 2048;
 constexpr uint32_t composite_parts = 65'532;
 // In one constant of GLSL.
 constexpr uint32_t constant_scalars = 1 << 20;
+constexpr uint32_t framebuffer_side = 16'384;
+constexpr uint32_t color_targets = 8;
+// Scalars among the inputs of a vertex or fragment shader, or among its outputs.
+constexpr uint32_t stage_words = 1024;
 // In RenderScript: one type, or all globals; how far into those an initialiser may lie; and the types that the host
 // sees.
 constexpr uint32_t script_bytes = 1 << 30;

@@ -11,6 +11,7 @@
 #include <lanewise/passes.h>
 
 #include "base/error.h"
+#include "passes/explicit_vertices.h"
 
 namespace lanewise::passes {
 namespace {
@@ -308,7 +309,7 @@ Result<Changed> lower_amd(spirv::Module& module) {
       return AmdLowering(build, operation).group_operation(pair.second);
     }));
   }
-  return changed | drop_amd_declarations(module);
+  return changed | drop_amd_declarations(module) | LW_TRY(lower_explicit_vertices(module));
 }
 
 }  // namespace lanewise::passes

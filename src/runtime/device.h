@@ -37,6 +37,15 @@ struct Dispatch {
   std::optional<Time>* device_time = nullptr;
 };
 
+// Runs the first workgroups of a row, again and again, on the calling thread. Threads may run different rows at once.
+class RowRunner {
+ public:
+  virtual ~RowRunner() = default;
+
+  virtual void run(uint32_t row, uint32_t groups) = 0;
+  virtual Result<> outcome() const = 0;
+};
+
 class Kernel {
  public:
   virtual ~Kernel() = default;
@@ -47,6 +56,8 @@ class Kernel {
 
   // Returns when every workgroup has ended, or with Failure::cancelled soon after a request to stop.
   virtual Result<> dispatch(const Bindings& bindings, const Dispatch& dispatch) = 0;
+  // For the rasteriser, on a CPU. The bindings must outlive the result. By default there can be only one row.
+  virtual Result<std::unique_ptr<RowRunner>> open_rows(const Bindings& bindings, const Dispatch& dispatch);
 };
 
 struct DeviceOptions {
@@ -65,6 +76,9 @@ struct SubgroupSizes {
 
 enum class HostAccess : uint8_t { read, write };
 
+class Renderer;
+struct StageCode;
+
 class Device {
  public:
   virtual ~Device() = default;
@@ -74,6 +88,8 @@ class Device {
 
   // The module must be valid. The device must outlive the kernel.
   virtual Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) = 0;
+  // Likewise. The fragment shader's module may be null.
+  virtual Result<std::unique_ptr<Renderer>> create_renderer(const StageCode& vertex, const StageCode& fragment);
 
   virtual SubgroupSizes subgroup_sizes() const { return {}; }
   // Turns on a feature, property or extension, by its name in Vulkan. For a CPU, the name alone decides.

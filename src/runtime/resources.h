@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <span>
 
+#include "base/draw_state.h"
 #include "runtime/format.h"
 
 namespace lanewise {
@@ -37,7 +38,6 @@ struct Image {
 enum class Filter : uint8_t { nearest, linear };
 enum class AddressMode : uint8_t { repeat, mirrored_repeat, clamp_to_edge, clamp_to_border, mirror_clamp_to_edge };
 enum class BorderColor : uint8_t { transparent_black, opaque_black, opaque_white };
-enum class CompareOp : uint8_t { never, less, equal, less_or_equal, greater, not_equal, greater_or_equal, always };
 
 struct Sampler {
   Filter magnify = Filter::nearest;

@@ -81,6 +81,7 @@ Result<> Instance::launch(const Routine& kernel, const Launch& request, const Di
   bindings.push_constants = std::as_writable_bytes(std::span(&block, 1));
   Memory data = LW_TRY(Memory::copy_of(request.user_data));
   if (data.size() > 0) bindings.bind(0, user_data, {data.bytes()});
+  if (data.size() == 0) block.user_data = heap::null;
   for (uint32_t index = 0; index < request.inputs.size(); ++index)
     bindings.bind(0, first_input + index, {request.inputs[index].bytes});
   if (!request.inputs.empty()) block.input_cell_bytes = request.inputs[0].record.cell_bytes;

@@ -69,6 +69,9 @@ Result<Part> part_at(Part whole, std::string_view path) {
   if (step[0] == '.' && whole.kind == Part::Kind::record) {
     const auto member = std::ranges::find(whole.parts, step.substr(1), &Part::name);
     if (member != whole.parts.end()) found = &*member;
+  } else if (step[0] == '.' && step.size() == 2 && whole.kind == Part::Kind::list && !whole.type.ends_with(']')) {
+    index = std::string_view("xyzwrgba").find(step[1]);
+    if (index < 8 && (index %= 4) < whole.count) found = &whole.parts[0];
   } else if (step[0] == '[' && whole.kind == Part::Kind::list) {
     const auto [end, problem] = std::from_chars(step.begin() + 1, step.end(), index);
     if (problem == std::errc() && std::string_view(end, step.end()) == "]" && index < whole.count)

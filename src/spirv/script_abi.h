@@ -68,6 +68,7 @@ struct LaunchBlock {
   uint32_t cells = 0;  // these two for a reduction
   uint32_t cells_per_group = 0;
   uint32_t arguments = 0;  // where an invokable's lie in the heap
+  uint32_t user_data = 0;  // heap::null if there is none
 };
 constexpr uint32_t group_width = 64;
 

@@ -104,6 +104,18 @@ allocation lut
         self.assertIn("covers nothing: x runs from 1 to 1", self.error_of("run s.rs --in from=a.bin --invoke filter(1) "
                                                                           "--out to=a.npy"))
 
+    def test_user_data_that_is_not_given_is_null(self) -> None:
+        self.write("s.rs", "void root(int *out, const int *data) { *out = data ? *data : -1; }")
+        self.assertEqual(self.everywhere("run s.rs --out out=-:1"), "-1\n")
+        self.assertEqual(self.everywhere("run s.rs --out out=-:1 --set data={7L}"), "7\n")
+
+    def test_halves_come_only_with_a_use_for_them(self) -> None:
+        self.write("s.rs", "// by half\nfloat RS_KERNEL k(int x) { int half = 2; return sqrt(x * half * 2); }")
+        self.assertEqual(self.output_of("run s.rs --out return=-:2"), "0\n2\n")
+        self.write("h.rsh", "half2 gain;")
+        self.write("s.rs", '#include "h.rsh"')
+        self.assertEqual(self.output_of("run s.rs --set gain.y=1.5 --out gain=-"), "0 1.5\n")
+
     def test_a_kernel_sees_its_own_writes_through_another_name(self) -> None:
         self.write("s.rs", """static rs_allocation same; static uchar *bytes;
             void RS_KERNEL k(int unused, uint32_t x) {

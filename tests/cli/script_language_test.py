@@ -56,6 +56,7 @@ C_CASES = [
     "return r;",
     "int i = 0; do { if (i % 2) continue; n -= 3; } while (++i < 5 && n > 0); return n * 10 + i;",
     'char word[] = "abc"; word[n % 3] = 0; return length_of(word) + length_of("hello");',
+    'static const char *word = "hello"; return word[n % 5];',
     "int got = 0; return maybe(0) + maybe(&got) + got;",
     "const int count = 3; float f[count]; f[n % count] = 2.5f; return f[n % count] * (int[]){2, 4}[n & 1];",
     "Mixed big[40] = {0}; big[n].list[2] = 5; struct { Mixed m[40]; } a = {{[3].tag = 6}}, b = a;"
@@ -67,6 +68,13 @@ VECTOR_CASES = {
     "uchar4 a = {250, 1, 2, 3}; return convert_int4(a + (uchar)(2 * n));": [4, 11, 12, 13],
     "uchar2 a = {250, 251}; return (int4){a.r + a.g, a.s1, sizeof(float3), sizeof(uchar3)};": [501, 251, 16, 4],
     "int4 v = {1, 2, 3, n}; v.wx = v.lo; v.odd += 10; return v;": [2, 12, 3, 11],
+    "int4 v = {1, 2, 3, 4}; v.yx[n & 1] = 9; v.hi[n & 1] += 10; return v;": [9, 2, 3, 14],
+    "int3 v = {1, 2, 3}, w = v; v.hi = (int2){n, 8}; w.odd = (int2){7, 8}; return (int4){v.y, v.z, w.y, w.z};":
+        [2, 5, 7, 3],
+    "return (int4){pow(2.f * n, 2.f), fmod(2e8f * n, 7.f), remainder(2e9f * n, 3.f), 1e5f * fmod(2e5f * n, 0.01f)};":
+        [100, 6, 1, 235],
+    "float big = 1e38f * n; return (float4){hypot(big, big), pow(-big, 0.5f), logb(big), pow(-1.f, big) * big} == big;":
+        [-1, -1, -1, -1],
     "int4 v = {n}; int4 w = n; return v + w;": [10, 5, 5, 5],
     "return (int4)(1, 2, 3, n);": [5, 5, 5, 5],
     "return (float4){1, 5, 9, 5} >= n;": [0, -1, -1, -1],

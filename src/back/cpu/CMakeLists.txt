@@ -4,5 +4,5 @@ if(LLVM_VERSION_MAJOR LESS 19)
 endif()
 llvm_map_components_to_libnames(llvm_libraries OrcJIT Passes X86CodeGen AArch64CodeGen)
 
-lanewise_room(USES passes runtime LIBRARIES ${llvm_libraries})
+lanewise_room(USES raster LIBRARIES ${llvm_libraries})
 target_include_directories(lanewise_back_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})

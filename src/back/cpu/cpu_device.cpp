@@ -9,6 +9,7 @@
 #include "back/cpu/host.h"
 #include "back/cpu/jit/loader.h"
 #include "base/error.h"
+#include "raster/renderer.h"
 #include "runtime/memory.h"
 #include "runtime/workers.h"
 
@@ -61,12 +62,47 @@ class CpuKernel : public Kernel {
     return {};
   }
 
+  Result<std::unique_ptr<RowRunner>> open_rows(const Bindings& bindings, const Dispatch& dispatch) override {
+    const std::lock_guard lock(mutex_);
+    LW_TRY(check_bindings(module(), entry_point(), bindings));
+    return std::make_unique<Rows>(*this, *LW_TRY(code_for(variant_for(module(), entry_point(), bindings))), bindings,
+                                  dispatch);
+  }
+
  private:
   struct Code {
     LoadedCode loaded;
     uint64_t joined_groups = 1;
     Workers::Chunking chunking;
     std::vector<Memory> scratch;  // by worker
+  };
+
+  // A row for each worker.
+  class Rows : public RowRunner {
+   public:
+    Rows(const CpuKernel& kernel, Code& code, const Bindings& bindings, Dispatch dispatch)
+        : code_(code),
+          dispatch_(std::move(dispatch)),
+          slots_(kernel.module(), kernel.entry_point(), bindings, dispatch_.groups),
+          services_(kernel.module(), dispatch_),
+          arguments_{slots_.slots(), &dispatch_.control->stop_requested, dispatch_.groups, services_.host()} {
+      arguments_.tiles[0] = tiles_for(dispatch_.groups[0]);
+    }
+
+    void run(uint32_t row, uint32_t groups) override {
+      const uint64_t first = uint64_t{row} * arguments_.tiles[0];
+      code_.loaded.function()(&arguments_, code_.scratch[row].data(), first, first + tiles_for(groups));
+    }
+    Result<> outcome() const override { return {}; }
+
+   private:
+    uint64_t tiles_for(uint32_t groups) const { return (groups + code_.joined_groups - 1) / code_.joined_groups; }
+
+    Code& code_;
+    Dispatch dispatch_;
+    SlotTable slots_;
+    HostServices services_;
+    Arguments arguments_;
   };
 
   Result<Code*> code_for(const Variant& variant) {
@@ -112,6 +148,10 @@ class CpuDevice : public Device {
                                               workers_, compiler_);
     LW_TRY(kernel->build());
     return kernel;
+  }
+
+  Result<std::unique_ptr<Renderer>> create_renderer(const StageCode& vertex, const StageCode& fragment) override {
+    return raster::create_renderer(*this, workers_, vertex, fragment);
   }
 
  private:

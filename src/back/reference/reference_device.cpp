@@ -7,6 +7,7 @@
 #include "back/reference/decoder.h"
 #include "back/reference/machine.h"
 #include "base/error.h"
+#include "raster/renderer.h"
 #include "runtime/features.h"
 
 namespace lanewise::reference {
@@ -43,8 +44,13 @@ class ReferenceDevice : public Device {
     return std::make_unique<ReferenceKernel>(LW_TRY(prepare(module, settled)));
   }
 
+  Result<std::unique_ptr<Renderer>> create_renderer(const StageCode& vertex, const StageCode& fragment) override {
+    return raster::create_renderer(*this, workers_, vertex, fragment);
+  }
+
  private:
   uint32_t subgroup_size_;
+  Workers workers_{1};
 };
 
 }  // namespace

@@ -9,6 +9,7 @@
 
 #include "back/vulkan/registry.h"
 #include "base/error.h"
+#include "passes/one_entry.h"
 #include "spirv/bits.h"
 #include "spirv/grammar.h"
 #include "spirv/newer.h"
@@ -147,20 +148,9 @@ uint64_t shared_bytes(const spirv::Module& module) {
   return bytes;
 }
 
-template <typename Unwanted>
-void erase_where(spirv::Module& module, Section section, const Unwanted& is_unwanted) {
-  spirv::InstructionList& list = module.section(section);
-  for (Instruction* next = list.first(); next != nullptr;) {
-    Instruction& each = *std::exchange(next, next->next());
-    if (is_unwanted(each)) module.erase(list, each);
-  }
-}
-
 // So that a double in a script's invokable asks nothing of the GPU.
 Result<> keep_only(spirv::Module& module, spirv::Id entry) {
-  erase_where(module, Section::entry_points, [&](const Instruction& each) { return each.id_operand(1) != entry; });
-  erase_where(module, Section::execution_modes, [&](const Instruction& each) { return each.id_operand(0) != entry; });
-  LW_TRY(passes::remove_dead_code(module));
+  LW_TRY(passes::keep_only_entry(module, entry));
   using enum spv::Capability;
   std::set unused = {Int8, Int16, Int64, Float16, Float64};
   for (const Instruction& type : module.section(Section::globals)) {
@@ -171,8 +161,8 @@ Result<> keep_only(spirv::Module& module, spirv::Id entry) {
                  : bits == 16                     ? Int16
                                                   : Int64);
   }
-  erase_where(module, Section::capabilities,
-              [&](const Instruction& each) { return unused.contains(spv::Capability{each.operand(0)}); });
+  passes::erase_where(module, Section::capabilities,
+                      [&](const Instruction& each) { return unused.contains(spv::Capability{each.operand(0)}); });
   return {};
 }
 

@@ -18,6 +18,12 @@ bool is_constant(const Variable& variable) {
   return variable.initializer ? std::ranges::all_of(variable.initializer->leaves, is_known) : variable.is_global;
 }
 
+bool is_fixed_pointer(const Variable& variable) {
+  const bool can_change = variable.is_exported || variable.is_assigned || variable.is_addressed;
+  return variable.type->is(Type::Kind::pointer) && !variable.type->is_allocation && !can_change &&
+         variable.initializer && !variable.initializer->leaves.empty();
+}
+
 std::vector<std::byte> image_of(const Variable& variable) {
   std::vector<std::byte> image;
   if (!variable.initializer) return image;

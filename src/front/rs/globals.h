@@ -18,6 +18,8 @@ struct Globals {
 
 // Whether it needs no memory of its own.
 bool is_constant(const Variable& variable);
+// Whether it is a pointer that nothing can change, and so stands for its initialiser.
+bool is_fixed_pointer(const Variable& variable);
 // Its first bytes, where constants give them. The rest are zero.
 std::vector<std::byte> image_of(const Variable& variable);
 

@@ -51,7 +51,14 @@ Result<Execution> Execution::prepare(const Job& job, std::span<const JobBuffer> 
   for (const JobBuffer& buffer : buffers) device.keep(buffer.all_bytes());
   for (const amber::Sequence& sequence : job.script->sequences) {
     for (const amber::Command& command : sequence.commands) {
-      if (const auto* run = std::get_if<amber::Run>(&command.action)) LW_TRY(execution.prepare_pipeline(run->pipeline));
+      const auto* run = std::get_if<amber::Run>(&command.action);
+      if (run == nullptr) continue;
+      LW_TRY(execution.prepare_pipeline(run->pipeline));
+      const amber::Pipeline& pipeline = (*job.script)[run->pipeline];
+      if (!pipeline.graphics) continue;
+      Result<PreparedDraw> draw = prepare_draw(*pipeline.graphics, *run, buffers);
+      if (!draw) return located(draw.error(), command.location);
+      execution.draws_[&command] = std::move(draw).value();
     }
   }
   return execution;
@@ -65,14 +72,19 @@ Result<> Execution::prepare_pipeline(amber::Ref<amber::Pipeline> pipeline) {
   if (pipelines_.contains(pipeline)) return {};
   const amber::Pipeline& declaration = script_[pipeline];
   Descriptors descriptors = LW_TRY(bind_pipeline(script_, declaration, buffers_));
-  const Result<Kernel*> built = kernels_.kernel_for(declaration);
-  if (!built) return located(built.error(), declaration.location);
-
-  Kernel* const kernel = *built;
-  const Result<> complete = check_bindings(kernel->module(), kernel->entry_point(), descriptors.bindings);
-  if (!complete) return moved_to(complete.error(), declaration.location);
-  LW_TRY(check_fit(declaration, *kernel, descriptors.bindings));
-  pipelines_[pipeline] = {kernel, std::move(descriptors)};
+  Pipeline& made = pipelines_[pipeline] = {.descriptors = std::move(descriptors)};
+  const auto build = [&]() -> Result<std::vector<StageView>> {
+    if (declaration.graphics) return (made.renderer = LW_TRY(kernels_.renderer_for(declaration)))->stages();
+    made.kernel = LW_TRY(kernels_.kernel_for(declaration));
+    return std::vector{StageView{made.kernel->module(), made.kernel->entry_point()}};
+  };
+  const Result<std::vector<StageView>> stages = build();
+  if (!stages) return located(stages.error(), declaration.location);
+  for (const StageView& stage : *stages) {
+    const Result<> complete = check_bindings(stage.module, stage.entry, made.descriptors.bindings);
+    if (!complete) return moved_to(complete.error(), declaration.location);
+    LW_TRY(check_fit(declaration, stage, made.descriptors.bindings));
+  }
   return {};
 }
 
@@ -87,11 +99,25 @@ Result<Execution::Milliseconds> Execution::time_run(const amber::Command& comman
     LW_TRY(reclaim(buffers_[pushed->index], HostAccess::read));
 
   const auto start = std::chrono::steady_clock::now();
-  const Result<> done = pipeline.kernel->dispatch(pipeline.descriptors.bindings, dispatch);
+  const Bindings& bindings = pipeline.descriptors.bindings;
+  const Result<> done = pipeline.renderer ? pipeline.renderer->draw(bindings, draws_.at(&command).draw, dispatch)
+                                          : pipeline.kernel->dispatch(bindings, dispatch);
   const Milliseconds time = std::chrono::steady_clock::now() - start;
   if (done) return time;
   const bool was_stopped = done.error().failure == Failure::cancelled;
   return was_stopped ? moved_to(done.error(), command.location) : located(done.error(), command.location);
+}
+
+Result<> Execution::clear(const amber::Clear& command) {
+  ClearValues& values = pipelines_[command.pipeline].clear_values;
+  values = {command.color.value_or(values.color), command.depth.value_or(values.depth),
+            command.stencil.value_or(values.stencil)};
+  if (command.color || command.depth || command.stencil) return {};
+  const amber::Graphics& graphics = *script_[command.pipeline].graphics;
+  for (const auto& [location, target] : graphics.colors)
+    LW_TRY(reclaim(buffers_[target.buffer.index], HostAccess::write));
+  if (graphics.depth_stencil) LW_TRY(reclaim(buffers_[graphics.depth_stencil->index], HostAccess::write));
+  return clear_targets(graphics, values, buffers_);
 }
 
 Result<> Execution::check_expectation(const amber::Command& command) const {
@@ -118,6 +144,8 @@ Result<> Execution::execute(const amber::Command& command, Expectations expectat
     outcome.in_last_run = LW_TRY(time_run(command));
     outcome.last_run = &command;
     ++outcome.summary.dispatches;
+  } else if (const auto* cleared = std::get_if<amber::Clear>(&command.action)) {
+    if (Result<> done = clear(*cleared); !done) return located(done.error(), command.location);
   } else if (const auto* copy = std::get_if<amber::Copy>(&command.action)) {
     LW_TRY(reclaim(buffers_[copy->from.index], HostAccess::read));
     LW_TRY(reclaim(buffers_[copy->to.index], HostAccess::write));

@@ -4,6 +4,7 @@
 #include <chrono>
 
 #include "job/amber/descriptors.h"
+#include "job/amber/drawing.h"
 #include "job/amber/kernels.h"
 
 namespace lanewise::job {
@@ -39,6 +40,8 @@ class Execution {
   struct Pipeline {
     Kernel* kernel = nullptr;
     Descriptors descriptors;
+    std::unique_ptr<Renderer> renderer;  // in place of the kernel
+    ClearValues clear_values;
   };
 
   struct Forget {
@@ -55,6 +58,7 @@ class Execution {
 
   Result<> prepare_pipeline(amber::Ref<amber::Pipeline> pipeline);
   Result<> execute(const amber::Command& command, Expectations expectations, Outcome& outcome);
+  Result<> clear(const amber::Clear& command);
   Result<> check_expectation(const amber::Command& command) const;
 
   const amber::Script& script_;
@@ -63,6 +67,7 @@ class Execution {
   std::unique_ptr<Device, Forget> device_;  // it owns only the device's copies of the buffers
   Kernels kernels_;
   std::map<amber::Ref<amber::Pipeline>, Pipeline> pipelines_;
+  std::map<const amber::Command*, PreparedDraw> draws_;
 };
 
 }  // namespace lanewise::job

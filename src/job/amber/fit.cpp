@@ -44,10 +44,10 @@ Result<> check_reach(const spirv::Module& module, Id block, const std::set<uint3
 
 }  // namespace
 
-Result<> check_fit(const amber::Pipeline& pipeline, const Kernel& kernel, const Bindings& bindings) {
-  const spirv::Module& module = kernel.module();
+Result<> check_fit(const amber::Pipeline& pipeline, const StageView& stage, const Bindings& bindings) {
+  const spirv::Module& module = stage.module;
   NamedMembers named = find_named_members(module);
-  for (const spirv::Resource& resource : kernel.entry_point().resources) {
+  for (const spirv::Resource& resource : stage.entry.resources) {
     const bool is_uniform = resource.kind == spirv::ResourceKind::uniform_buffer;
     if (!is_uniform && resource.kind != spirv::ResourceKind::storage_buffer) continue;
     const amber::Binding& binding = pipeline.bindings.at({resource.set, resource.binding});
@@ -61,7 +61,7 @@ Result<> check_fit(const amber::Pipeline& pipeline, const Kernel& kernel, const 
     LW_TRY(check_reach(module, resource.type, named[resource.variable], longest, binding.location, describe(resource)));
   }
 
-  const Id constants = kernel.entry_point().push_constants;
+  const Id constants = stage.entry.push_constants;
   if (constants == Id::none) return {};
   return check_reach(module, module.at(module.at(constants).type()).id_operand(1), named[constants],
                      bindings.push_constants, pipeline.location, "the buffer of push constants");

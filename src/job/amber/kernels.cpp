@@ -22,9 +22,9 @@ uint32_t subgroup_size_of(const amber::SubgroupControl& control, const SubgroupS
 }
 
 // As in Vulkan, a value for an id that the shader lacks has no effect.
-Result<std::map<uint32_t, uint64_t>> specialization_of(const amber::Pipeline& pipeline, const spirv::Module& module) {
+Result<std::map<uint32_t, uint64_t>> specialization_of(const amber::Attached& pipeline, const spirv::Module& module,
+                                                       const std::shared_ptr<const Source>& source) {
   std::map<uint32_t, uint64_t> bits;
-  const std::shared_ptr<const Source>& source = pipeline.location.source;
   for (const spirv::SpecConstant& constant : spirv::spec_constants(module)) {
     const auto found = pipeline.specializations.find(constant.spec_id);
     if (found == pipeline.specializations.end()) continue;
@@ -69,7 +69,7 @@ Result<Kernel*> Kernels::kernel_for(const amber::Pipeline& pipeline) {
   const spirv::Module& module = job_.shaders[pipeline.shader.index].module;
   const SubgroupSizes sizes = device_.subgroup_sizes();
   KernelOptions options = {.entry = pipeline.entry_point,
-                           .specialization = LW_TRY(specialization_of(pipeline, module)),
+                           .specialization = LW_TRY(specialization_of(pipeline, module, job_.script->source)),
                            .subgroup_size = subgroup_size_of(pipeline.subgroup, sizes, subgroup_size_)};
   if (pipeline.subgroup.is_fully_populated)
     options.subgroup_size = LW_TRY(size_that_fills(pipeline, module, options, sizes));
@@ -81,6 +81,17 @@ Result<Kernel*> Kernels::kernel_for(const amber::Pipeline& pipeline) {
     kernel = LW_TRY(device_.create_kernel(module, options));
   }
   return kernel.get();
+}
+
+Result<std::unique_ptr<Renderer>> Kernels::renderer_for(const amber::Pipeline& pipeline) {
+  const auto code_of = [&](const amber::Attached& attached) -> Result<StageCode> {
+    const spirv::Module& module = job_.shaders[attached.shader.index].module;
+    return StageCode{&module,
+                     {attached.entry_point, LW_TRY(specialization_of(attached, module, job_.script->source)),
+                      subgroup_size_of(pipeline.subgroup, device_.subgroup_sizes(), subgroup_size_)}};
+  };
+  const std::optional<amber::Attached>& fragment = pipeline.graphics->fragment;
+  return device_.create_renderer(LW_TRY(code_of(pipeline)), fragment ? LW_TRY(code_of(*fragment)) : StageCode());
 }
 
 }  // namespace lanewise::job

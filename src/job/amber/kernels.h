@@ -5,6 +5,7 @@
 
 #include "amber/script.h"
 #include "job/amber/job.h"
+#include "runtime/draw.h"
 
 namespace lanewise::job {
 
@@ -15,6 +16,7 @@ class Kernels {
       : job_(job), device_(device), subgroup_size_(subgroup_size) {}
 
   Result<Kernel*> kernel_for(const amber::Pipeline& pipeline);
+  Result<std::unique_ptr<Renderer>> renderer_for(const amber::Pipeline& pipeline);
 
  private:
   using Key = std::tuple<amber::Ref<amber::Shader>, std::string, std::map<uint32_t, uint64_t>, uint32_t>;

@@ -33,7 +33,16 @@ Result<spirv::TargetEnv> env_of(const amber::Shader& shader, const amber::Script
   return spirv::TargetEnv{.vulkan_minor = 1, .spirv_minor = version};
 }
 
+constexpr std::string_view passthrough_shader =
+    "#version 450\nlayout(location = 0) in vec4 position;\nvoid main() { gl_Position = position; }";
+
+spv::ExecutionModel model_of(amber::Stage stage) {
+  using enum spv::ExecutionModel;
+  return stage == amber::Stage::vertex ? Vertex : stage == amber::Stage::fragment ? Fragment : GLCompute;
+}
+
 Result<ShaderText> text_of(const amber::Shader& shader, const Job& job) {
+  if (shader.is_passthrough) return ShaderText{make_source("PASSTHROUGH", passthrough_shader)};
   if (const auto* block = std::get_if<amber::TextBlock>(&shader.code)) {
     return ShaderText{job.script->source, {block->first_line, block->line_count}};
   }
@@ -53,7 +62,8 @@ Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const
   }
   const spirv::TargetEnv env = LW_TRY(env_of(shader, *job.script, options));
   if (shader.language == amber::Language::spirv_assembly) return spirv::read_text(text.source, env, text.lines);
-  return glsl::compile(text.source, {.env = env,
+  return glsl::compile(text.source, {.stage = model_of(shader.stage),
+                                     .env = env,
                                      .defines = options.defines,
                                      .include_folders = options.include_folders,
                                      .first_line = text.lines.first,
@@ -62,7 +72,6 @@ Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const
 }
 
 Result<spirv::Module> valid_module(const amber::Shader& shader, const Job& job, const JobOptions& options) {
-  if (shader.stage == amber::Stage::other) return unsupported({}, "only compute shaders are supported in a job");
   spirv::Module module = LW_TRY(compile(shader, job, options));
   Result<> valid = spirv::validate(module);
   if (valid) return module;

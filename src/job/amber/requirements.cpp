@@ -17,6 +17,22 @@ struct Offer {
 
 constexpr Offer offered_features[] = {
     {"robustBufferAccess"},
+    {"depthBiasClamp"},
+    {"depthBounds"},
+    {"depthClamp"},
+    {"dualSrcBlend"},
+    {"fillModeNonSolid"},
+    {"fragmentStoresAndAtomics"},
+    {"fullDrawIndexUint32"},
+    {"independentBlend"},
+    {"largePoints"},
+    {"sampleRateShading"},
+    {"shaderClipDistance"},
+    {"shaderCullDistance"},
+    {"vertexPipelineStoresAndAtomics"},
+    {"IndexTypeUint8Features.indexTypeUint8"},
+    {"SubgroupSupportedStages.fragment"},
+    {"SubgroupSupportedStages.vertex"},
     {"imageCubeArray", "SampledCubeArray"},
     {"shaderFloat64", "Float64"},
     {"shaderInt16", "Int16"},
@@ -63,11 +79,17 @@ constexpr Offer offered_extensions[] = {
     {"VK_AMD_gpu_shader_half_float", "SPV_AMD_gpu_shader_half_float"},
     {"VK_AMD_gpu_shader_int16", "SPV_AMD_gpu_shader_int16"},
     {"VK_AMD_shader_ballot", "SPV_AMD_shader_ballot"},
+    {"VK_AMD_shader_explicit_vertex_parameter"},
     {"VK_AMD_shader_trinary_minmax", "SPV_AMD_shader_trinary_minmax"},
     {"VK_EXT_buffer_device_address", "SPV_EXT_physical_storage_buffer"},
     {"VK_EXT_descriptor_indexing", "SPV_EXT_descriptor_indexing"},
     {"VK_EXT_image_robustness"},
+    {"VK_EXT_index_type_uint8"},
+    {"VK_EXT_primitive_topology_list_restart"},
     {"VK_EXT_robustness2"},
+    {"VK_EXT_shader_demote_to_helper_invocation"},
+    {"VK_KHR_fragment_shader_barycentric"},
+    {"VK_KHR_shader_draw_parameters"},
     {"VK_EXT_scalar_block_layout"},
     {"VK_EXT_shader_atomic_float", "SPV_EXT_shader_atomic_float_add"},
     {"VK_EXT_shader_atomic_float2", "SPV_EXT_shader_atomic_float_min_max"},
@@ -152,7 +174,7 @@ Result<> check_offered(const amber::Requirement& requirement) {
 // Empty for what every device that we open has.
 std::string vulkan_name(const amber::Requirement& requirement) {
   const std::string& name = requirement.name;
-  if (requirement.kind == amber::Requirement::Kind::instance_extension || name == "SubgroupSupportedStages.compute")
+  if (requirement.kind == amber::Requirement::Kind::instance_extension || name.starts_with("SubgroupSupportedStages."))
     return "";
   std::string member = name.substr(name.find('.') + 1);
   if (!name.starts_with("SubgroupSupportedOperations.")) return member;

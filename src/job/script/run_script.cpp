@@ -23,11 +23,14 @@ Result<T> about(const Transfer& transfer, Result<T> result) {
   return located(std::move(result).error(), transfer.place());
 }
 
-// C's suffix for a float is allowed.
+// C's braces and suffixes are allowed.
 Result<uint64_t> number_from(const script::Part& leaf, std::string_view text) {
-  const bool has_suffix =
-      leaf.scalar.kind == spirv::ScalarKind::floating_point && text.ends_with('f') && !text.ends_with("inf");
-  return parse_scalar(leaf.scalar, text.substr(0, text.size() - has_suffix));
+  text.remove_prefix(std::min(text.find_first_not_of("{ "), text.size()));
+  text = text.substr(0, text.find_last_not_of("} ") + 1);
+  const char* suffixes = leaf.scalar.kind != spirv::ScalarKind::floating_point ? "uUlL"
+                         : text.ends_with("inf")                               ? ""
+                                                                               : "fF";
+  return parse_scalar(leaf.scalar, text.substr(0, text.find_last_not_of(suffixes) + 1));
 }
 
 class ScriptRun {
@@ -83,9 +86,14 @@ class ScriptRun {
   }
 
   // What a comparison looks at when no output is named.
-  std::vector<std::string> allocation_names() const {
+  std::vector<std::string> changeable_names() const {
     std::vector<std::string> names;
-    for (const auto& [name, allocation] : named_) names.push_back(name);
+    for (const auto& [name, allocation] : named_) {
+      const bool is_only_input =
+          kernel_ != nullptr && std::ranges::count(kernel_->inputs, name, &script::Part::name) > 0;
+      if (!is_only_input || is_argument(name)) names.push_back(name);
+    }
+    for (const script::Part& variable : script_.variables) names.push_back(variable.name);
     return names;
   }
 
@@ -303,7 +311,7 @@ Result<std::vector<OutputBytes>> run_and_encode(const spirv::Module& module, Dev
     compared.push_back(output.name);
   }
   if (options.results == nullptr) return encoded;
-  for (const std::string& name : compared.empty() ? run.allocation_names() : compared) {
+  for (const std::string& name : compared.empty() ? run.changeable_names() : compared) {
     const auto [form, bytes] = LW_TRY(run.contents_of(name));
     options.results->emplace_back(snapshot_of(form, bytes)).name = name;
   }

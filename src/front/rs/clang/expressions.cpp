@@ -209,7 +209,19 @@ const Expr* Importer::subscript(const clang::ArraySubscriptExpr& given, const Ty
       made->numbers = index->numbers;
       return made;
     }
-    if (base->kind == Kind::swizzle || base->kind >= Kind::constant) base = temporary(base->type, {{{0, base}}});
+    for (const Type* word = type(context_.UnsignedIntTy); base->kind == Kind::swizzle; base = base->operands[0]) {
+      uint64_t lanes = 0;  // two bits each
+      for (size_t lane = 0; lane < base->numbers.size(); ++lane) lanes |= base->numbers[lane] << 2 * lane;
+      const auto apply = [&](Operator op, const Expr* left, const Expr* right) {
+        Expr* made = make(Kind::binary, word, {left, right});
+        made->op = op;
+        return made;
+      };
+      const Expr* shifted =
+          apply(Operator::shift_right, number(word, lanes), apply(Operator::multiply, index, number(word, 2)));
+      index = apply(Operator::bit_and, shifted, number(word, 3));
+    }
+    if (base->kind >= Kind::constant) base = temporary(base->type, {{{0, base}}});
     base = address(base, type(context_.getPointerType(given.getType())));
   }
   return make(Kind::dereference, result, {make(Kind::binary, base->type, {base, index})});
@@ -238,7 +250,7 @@ const Expr* Importer::call(const clang::CallExpr& given, const Type* result) {
       kernel->function = function(*named->getDecl()->getAsFunction());
       made->operands.push_back(kernel);
     } else {
-      made->operands.push_back(expression(argument));
+      made->operands.push_back(made->function->name.starts_with("__launch") ? folded(*argument) : expression(argument));
     }
   }
   // C checks nothing in a call to a function that was declared as f().

@@ -48,6 +48,7 @@ struct Session : clang::DiagnosticConsumer {
   Places places;
   std::vector<Pragma> pragmas;
   Error errors;
+  bool names_halves = false;
   std::optional<Error> refusal;  // it explains the errors, if there are any
 };
 
@@ -133,9 +134,10 @@ class Action : public clang::ASTFrontendAction {
       tokens.AddPragmaHandler(new PragmaReader(name, session_));
     }
     tokens.setTokenWatcher([&tokens, &session = session_](const clang::Token& token) {
-      if (session.refusal || token.isNot(clang::tok::identifier) ||
-          !is_for_graphics(token.getIdentifierInfo()->getName()))
-        return;
+      if (token.isNot(clang::tok::identifier)) return;
+      const llvm::StringRef name = token.getIdentifierInfo()->getName();
+      session.names_halves |= name.rtrim("234").ends_with("half");
+      if (session.refusal || !is_for_graphics(name)) return;
       session.refusal =
           unsupported(session.places.of(tokens.getSourceManager(), token.getLocation()),
                       "'{}' belongs to RenderScript's graphics API, which is not supported", tokens.getSpelling(token));
@@ -160,7 +162,7 @@ std::string definitions_for(const Options& options) {
 }
 
 // The triple is fixed, so that no layout depends on the host.
-std::vector<std::string> arguments_for(const ParseRequest& request) {
+std::vector<std::string> arguments_for(const ParseRequest& request, bool with_halves) {
   const std::string runtime(runtime_folder);
   std::vector<std::string> arguments = {"clang",
                                         "-fsyntax-only",
@@ -178,8 +180,7 @@ std::vector<std::string> arguments_for(const ParseRequest& request) {
                                         runtime,
                                         "-include",
                                         runtime + "prelude.rsh"};
-  // With overloads for halves, sqrt(2) is ambiguous, so a script gets them only if it has a use for them.
-  if (std::regex_search(request.source->text, std::regex(R"(\bhalf[234]?\b)"))) arguments.push_back("-D__WITH_HALVES");
+  if (with_halves) arguments.push_back("-D__WITH_HALVES");
   arguments.insert(arguments.end(), {"-include", runtime + "defines.rsh"});
   for (const std::filesystem::path& folder : request.options.include_folders)
     arguments.push_back("-I" + folder.string());
@@ -187,7 +188,7 @@ std::vector<std::string> arguments_for(const ParseRequest& request) {
   return arguments;
 }
 
-Result<> parse_with_clang(const ParseRequest& request, Unit& unit) {
+Result<> parse_with_clang(const ParseRequest& request, Unit& unit, bool with_halves = false) {
   const auto ours = llvm::makeIntrusiveRefCnt<llvm::vfs::InMemoryFileSystem>();
   const auto all = llvm::makeIntrusiveRefCnt<llvm::vfs::OverlayFileSystem>(llvm::vfs::getRealFileSystem());
   all->pushOverlay(ours);
@@ -202,9 +203,13 @@ Result<> parse_with_clang(const ParseRequest& request, Unit& unit) {
 
   Session session(request, unit);
   const auto files = llvm::makeIntrusiveRefCnt<clang::FileManager>(clang::FileSystemOptions(), all);
-  clang::tooling::ToolInvocation invocation(arguments_for(request), std::make_unique<Action>(session), files.get());
+  clang::tooling::ToolInvocation invocation(arguments_for(request, with_halves), std::make_unique<Action>(session),
+                                            files.get());
   invocation.setDiagnosticConsumer(&session);
   invocation.run();
+  // With overloads for halves, sqrt(2) is ambiguous, so a script gets them only if it cannot do without.
+  if (!with_halves && session.names_halves && !session.errors.diagnostics.empty())
+    return parse_with_clang(request, unit, true);
   if (session.refusal) return located(*session.refusal, {request.source});
   if (!session.errors.diagnostics.empty()) return located(session.errors, {request.source});
   return {};

@@ -36,7 +36,7 @@ Id Emitter::launch_word(size_t offset) {
   if (script_.launch_block == Id::none) {
     std::vector<spirv::BlockMember> members;
     for (const char* name : {"size_x", "size_y", "size_z", "start_x", "start_y", "start_z", "end_x", "input_cell_bytes",
-                             "output_cell_bytes", "cells", "cells_per_group", "arguments"}) {
+                             "output_cell_bytes", "cells", "cells_per_group", "arguments", "user_data"}) {
       members.push_back({name, build_.uint_type()});
     }
     LW_ASSERT(4 * members.size() == sizeof(LaunchBlock));
@@ -50,7 +50,9 @@ Id Emitter::launch_word(size_t offset) {
 void Emitter::emit_start() {
   for (const Variable* global : script_.unit.globals) {
     const auto needs_code = [](const Initializer::Leaf& leaf) { return leaf.value->kind != Expr::Kind::constant; };
-    if (!global->initializer || std::ranges::none_of(global->initializer->leaves, needs_code)) continue;
+    if (!global->initializer || is_fixed_pointer(*global) ||
+        std::ranges::none_of(global->initializer->leaves, needs_code))
+      continue;
     mark(global->place);
     initialize(*global);
   }
@@ -100,7 +102,9 @@ std::vector<Value> Emitter::arguments_for(const Signature& signature, Id cell, c
       argument.pointer = cell_of(script::output, cells, cell, offsetof(LaunchBlock, output_cell_bytes));
     } else if (role == Role::user_data) {
       memory_.name_buffer(script::user_data, parameter.name);
-      argument.pointer = {memory_.buffer(script::user_data)};
+      const Offset bytes = {0, launch_word(offsetof(LaunchBlock, user_data)), 1};
+      argument.pointer = {memory_.buffer(script::user_data),
+                          {0, memory_.in_units(bytes, script::heap::alignment), script::heap::alignment}};
     } else if (role >= Role::x) {
       argument.id = build_.convert(type_of(cells), coordinates[static_cast<int>(role) - static_cast<int>(Role::x)]);
     } else {

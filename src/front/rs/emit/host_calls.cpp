@@ -55,6 +55,8 @@ void Emitter::launch(const Expr& expr, const std::vector<Value>& arguments) {
     } else if (!names_kernel && index == 4 && type.is(Type::Kind::pointer) && pointer.root != nullptr) {
       const std::optional<uint64_t> stated =
           arguments.size() > 5 ? build_.module().scalar_constant_bits(arguments[5].id) : std::nullopt;
+      if (!stated && arguments.size() > 5 && arguments[5].id != Id::none)
+        refuse("the size of the user data must be a constant");
       const uint64_t bytes = std::max<uint64_t>(stated.value_or(0), type.element->size);
       if (bytes > most_user_data_bytes)
         refuse("the user data is larger than the limit of {} bytes", most_user_data_bytes);

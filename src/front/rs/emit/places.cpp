@@ -82,6 +82,9 @@ Emitter::Place Emitter::place_of(const Variable& variable) {
     Local& local = local_of(variable);
     return local.memory ? place_at(type, *local.memory) : Place{&type, &local};
   }
+  if (is_fixed_pointer(variable)) {
+    return {&type, &locals_.emplace_back(Local{.type = &type, .fixed = value(*variable.initializer->leaves[0].value)})};
+  }
   const Globals& globals = script_.globals;
   if (!type.is(Type::Kind::pointer))
     return place_at(type, heap(is_host() ? script::heap::globals : 0).plus(globals.offsets.at(&variable)));
@@ -103,10 +106,8 @@ Emitter::Place Emitter::place(const Expr& expr) {
     case Expr::Kind::swizzle: {
       Place whole = place(*expr.operands[0]);
       const std::vector<uint32_t> outer = std::exchange(whole.lanes, {});
-      // The upper half of three components includes the padding.
-      const uint64_t last = expr.operands[0]->type->count - 1;
       for (const uint64_t lane : expr.numbers)
-        whole.lanes.push_back(outer.empty() ? std::min(lane, last) : outer[std::min(lane, last)]);
+        whole.lanes.push_back(outer.empty() || lane >= outer.size() ? lane : outer[lane]);
       return whole;
     }
     default:
@@ -128,9 +129,12 @@ Pointer Emitter::address_of(const Place& place) {
 Value Emitter::load(const Place& place) {
   const Value whole = load_whole(place);
   if (place.lanes.empty()) return whole;
-  if (place.lanes.size() == 1) return {build_.extract(whole.id, place.lanes)};
+  // The upper half of three components includes the padding.
+  std::vector<uint32_t> lanes = place.lanes;
+  for (uint32_t& lane : lanes) lane = std::min(lane, place.type->count - 1);
+  if (lanes.size() == 1) return {build_.extract(whole.id, lanes)};
   const Id type = memory_.type_of(place.type->scalar, place.lanes.size());
-  return {build_.emit(spv::Op::OpVectorShuffle, type, spirv::Operands{whole.id, whole.id}.add_all(place.lanes))};
+  return {build_.emit(spv::Op::OpVectorShuffle, type, spirv::Operands{whole.id, whole.id}.add_all(lanes))};
 }
 
 Value Emitter::load_whole(const Place& place) {
@@ -174,6 +178,7 @@ void Emitter::store(const Place& place, const Value& value) {
   const spirv::ScalarType scalar = place.type->scalar;
   Id whole = place.local != nullptr ? load_whole(place).id : Id::none;
   for (uint32_t index = 0; index < place.lanes.size(); ++index) {
+    if (place.lanes[index] >= place.type->count) continue;
     const Id part = place.lanes.size() == 1 ? value.id : build_.extract(value.id, {index});
     if (place.local == nullptr) {
       memory_.store(place.at.plus(place.lanes[index] * scalar.bits / 8), scalar, 1, part);

@@ -25,27 +25,55 @@ __DEFINE T step(T edge, T x) { return x < edge ? (T)0.f : (T)1.f; }
 __DEFINE T fdim(T a, T b) { return a <= b ? (T)0.f : a - b; }
 __DEFINE T fract(T x) { return min(x - floor(x), (T)0x1.fffffep-1f); }
 __DEFINE T fract(T x, T *whole) { return *whole = floor(x), fract(x); }
-__DEFINE T modf(T x, T *whole) { return *whole = trunc(x), copysign(x - *whole, x); }
+__DEFINE T modf(T x, T *whole) { return *whole = trunc(x), copysign(x == *whole ? (T)0.f : x - *whole, x); }
 __DEFINE T round(T x) { return fabs(x - trunc(x)) >= 0.5f ? trunc(x) + sign(x) : trunc(x); }
 
-// The quotient is rounded, so the remainder may be one divisor out.
-__DEFINE T fmod(T x, T y) {
-  const T divisor = fabs(y);
-  const T rest = fma(-trunc(fabs(x) / divisor), divisor, fabs(x));
-  return fabs(x) < divisor ? x : copysign(rest < 0.f ? rest + divisor : rest >= divisor ? rest - divisor : rest, x);
+#if N == 1
+// Long division, ten bits at a time. The divisor is split so that every product is exact.
+__DEFINE float fmod(float x, float y) {
+  const float divisor = fabs(y);
+  if (!(divisor > 0.f) || !(fabs(x) < __INFINITY)) return __builtin_nanf("");
+  float rest = fabs(x);
+  while (rest >= divisor && divisor >= 0x1p-126f) {
+    const int shift = max((__bits(rest) >> 23) - (__bits(divisor) >> 23) - 9, 0);
+    const float scaled = __from_bits(__bits(divisor) + (shift << 23));
+    const float high = __from_bits(__bits(scaled) & ~0xFFF);
+    const float times = trunc(rest / scaled * 0x1.00001p0f);
+    rest = (rest - times * high) - times * (scaled - high);
+    if (rest < 0.f) rest += scaled;
+  }
+  return copysign(rest, x);
 }
-__DEFINE T remainder(T x, T y) { return fma(-rint(x / y), y, x); }
+#else
+__DEFINE T fmod(T x, T y) {
+  for (int i = 0; i < N; ++i) x[i] = fmod(x[i], y[i]);
+  return x;
+}
+#endif
+__DEFINE T remainder(T x, T y) {
+  const T divisor = fabs(y);
+  const T rest = fmod(fabs(x), 2.f * divisor);
+  const T once = rest - divisor;
+  return copysign((T)1.f, x) * (2.f * rest <= divisor ? rest : 2.f * once < divisor ? once : once - divisor);
+}
 __DEFINE T remquo(T x, T y, I *quotient) { return *quotient = __to_int(rint(x / y)), remainder(x, y); }
 
+// A small whole power is multiplied out, so that (int)pow(10.f, 2.f) is 100.
 __DEFINE T pow(T x, T y) {
-  const T size = x == 0.f ? (y < 0.f ? (T)__builtin_inff() : (T)0.f) : powr(fabs(x), y);
-  const T for_negative = trunc(y) != y ? (T)__builtin_nanf("") : trunc(y * 0.5f) != y * 0.5f ? -size : size;
-  return (y == 0.f) | (x == 1.f) ? (T)1.f : x < 0.f ? for_negative : size;
+  const I power = __to_int(clamp(y, (T)0.f, (T)31.f));
+  const T base = fabs(x);
+  T product = 1.f, square = base;
+  for (int bit = 1; bit < 32; bit *= 2, square *= square) product = (power & bit) != 0 ? product * square : product;
+  const T at_limit = (y < 0.f) == (base < 1.f) ? (T)__INFINITY : (T)0.f;
+  const I is_extreme = (base == 0.f) | (base == __INFINITY) | (fabs(y) == __INFINITY);
+  const T size = __to_float(power) == y ? product : base == 1.f ? base : is_extreme ? at_limit : powr(base, y);
+  const T for_fraction = (x < 0.f) & (base != __INFINITY) ? (T)__builtin_nanf("") : size;
+  return trunc(y) != y ? for_fraction : trunc(y * 0.5f) != y * 0.5f ? copysign(size, x) : size;
 }
 __DEFINE T pown(T x, I power) { return pow(x, __to_float(power)); }
 __DEFINE T rootn(T x, I n) {
   const T size = pow(fabs(x), 1.f / __to_float(n));
-  const T for_even = n == 0 ? (T)__builtin_inff() : x < 0.f ? (T)__builtin_nanf("") : size;
+  const T for_even = n == 0 ? (T)__INFINITY : x < 0.f ? (T)__builtin_nanf("") : size;
   return (n & 1) == 0 ? for_even : copysign(size, x);
 }
 __DEFINE T cbrt(T x) { return rootn(x, (I)3); }
@@ -61,14 +89,14 @@ __DEFINE T log1p(T x) {
 __DEFINE T hypot(T x, T y) {
   const T large = max(fabs(x), fabs(y));
   const T ratio = min(fabs(x), fabs(y)) / large;
-  return large == 0.f ? large : large * sqrt(1.f + ratio * ratio);
+  return (large == 0.f) | (large == __INFINITY) ? large : large * sqrt(1.f + ratio * ratio);
 }
 
 __DEFINE I ilogb(T x) {
   const I is_tiny = fabs(x) < 0x1p-126f;
   return (__bits(is_tiny ? x * 0x1p24f : x) >> 23 & 255) - (is_tiny ? (I)151 : (I)127);
 }
-__DEFINE T logb(T x) { return x == 0.f ? (T)-__builtin_inff() : __to_float(ilogb(x)); }
+__DEFINE T logb(T x) { return x == 0.f ? (T)-__INFINITY : fabs(x) == __INFINITY ? fabs(x) : __to_float(ilogb(x)); }
 __DEFINE T frexp(T x, I *exponent) { return *exponent = x == 0.f ? (I)0 : ilogb(x) + 1, ldexp(x, -*exponent); }
 __DEFINE T nextafter(T x, T y) {
   const T moved = __from_bits(__bits(x) + ((y > x) == (x > 0.f) ? (I)1 : (I)-1));

@@ -15,6 +15,8 @@ __OF_ONE(sin) __OF_ONE(cos) __OF_ONE(tan) __OF_ONE(asin) __OF_ONE(acos) __OF_ONE
 __OF_ONE(tanh) __OF_ONE(exp) __OF_ONE(exp2) __OF_ONE(exp10) __OF_ONE(log) __OF_ONE(log2) __OF_ONE(log10) __OF_ONE(sqrt)
 __OF_ONE(rsqrt) __OF_ONE(cbrt) __OF_ONE(fabs) __OF_ONE(floor) __OF_ONE(ceil) __OF_ONE(trunc) __OF_ONE(rint)
 __OF_ONE(round) __OF_ONE(fract) __OF_ONE(sign) __OF_ONE(degrees) __OF_ONE(radians) __OF_ONE(normalize)
+__OF_ONE(native_sqrt) __OF_ONE(native_rsqrt) __OF_ONE(native_sin) __OF_ONE(native_cos) __OF_ONE(native_exp)
+__OF_ONE(native_log) __OF_ONE(native_recip)
 __OF_TWO(min) __OF_TWO(max) __OF_TWO(fmin) __OF_TWO(fmax) __OF_TWO(pow) __OF_TWO(powr) __OF_TWO(atan2) __OF_TWO(hypot)
 __OF_TWO(fmod) __OF_TWO(step) __OF_TWO(copysign)
 __OF_THREE(clamp) __OF_THREE(mix) __OF_THREE(fma) __OF_THREE(mad)

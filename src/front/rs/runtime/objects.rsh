@@ -63,7 +63,11 @@ static uint rsElementGetBytesSize(rs_element e) { return e.bytes; }
 __DEFINE rs_type rsCreateType(rs_element e, uint x, uint y, uint z) { return (rs_type){e.bytes, x, y, z}; }
 __DEFINE rs_type rsCreateType(rs_element e, uint x, uint y) { return rsCreateType(e, x, y, 0); }
 __DEFINE rs_type rsCreateType(rs_element e, uint x) { return rsCreateType(e, x, 0, 0); }
-static rs_allocation rsCreateAllocation(rs_type t) { return __allocate(t.bytes, t.x, t.y, t.z, (void *)0); }
+enum { RS_ALLOCATION_USAGE_SCRIPT = 1 };
+__DEFINE rs_allocation rsCreateAllocation(rs_type t) { return __allocate(t.bytes, t.x, t.y, t.z, (void *)0); }
+__DEFINE rs_allocation rsCreateAllocation(rs_type t, uint usages) { return rsCreateAllocation(t); }
+__DEFINE void rsClearObject(rs_element *e) { e->bytes = 0; }
+__DEFINE void rsClearObject(rs_type *t) { t->bytes = 0; }
 
 // No allocation has levels or faces.
 static uint rsAllocationGetDimLOD(rs_allocation a) { return 0; }

@@ -17,6 +17,14 @@ static void rsAllocationCopy1DRange(rs_allocation to, uint to_x, uint to_level, 
                                     uint from_x, uint from_level) {
   for (uint i = 0; i < count; ++i) rsSetElementAt(to, rsGetElementAt(from, from_x + i), to_x + i);
 }
+typedef enum { RS_ALLOCATION_CUBEMAP_FACE_POSITIVE_X } rs_allocation_cubemap_face;
+static void rsAllocationCopy2DRange(rs_allocation to, uint to_x, uint to_y, uint to_level,
+                                    rs_allocation_cubemap_face to_face, uint width, uint height, rs_allocation from,
+                                    uint from_x, uint from_y, uint from_level, rs_allocation_cubemap_face from_face) {
+  for (uint y = 0; y < height; ++y) {
+    for (uint x = 0; x < width; ++x) rsSetElementAt(to, rsGetElementAt(from, from_x + x, from_y + y), to_x + x, to_y + y);
+  }
+}
 
 static bool rsIsObject(rs_allocation a) { return a.p != 0; }
 static void rsSetObject(rs_allocation *to, rs_allocation from) { *to = from; }

@@ -23,6 +23,7 @@ typedef _Float16 half;
 __VECTORS(half)
 #endif
 
+#define __INFINITY __builtin_inff()
 #define M_E 2.71828182845904524f
 #define M_LN2 0.693147180559945309f
 #define M_LN10 2.30258509299404568f

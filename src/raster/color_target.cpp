@@ -1,0 +1,124 @@
+#include "raster/color_target.h"
+
+#include <algorithm>
+
+#include "runtime/texel.h"
+
+namespace lanewise::raster {
+
+ColorTarget::ColorTarget(const Image& image, const DrawState& state)
+    : state_(state),
+      format_(image.format),
+      level_(image.levels[0]),
+      holds_integers_(format_.channels[0].encoding == Encoding::uint || format_.channels[0].encoding == Encoding::sint),
+      is_four_bytes_(std::ranges::all_of(
+          format_.channels, [](const Channel& each) { return each.bits == 8 && each.encoding == Encoding::unorm; })) {}
+
+ColorTarget::Color ColorTarget::load(const Quad& quad) const {
+  Color color = {};
+  if (!is_four_bytes_) {
+    for_each_pixel(quad.mask, [&](uint32_t pixel) {
+      const Texel texel = decode_texel(format_, texel_at(quad, pixel));
+      for (size_t channel = 0; channel < 4; ++channel) color[channel][pixel] = static_cast<float>(texel[channel]);
+    });
+    return color;
+  }
+  std::array<int32_t, 4> words = {};
+  for_each_pixel(quad.mask, [&](uint32_t pixel) { std::memcpy(&words[pixel], texel_at(quad, pixel), 4); });
+  for (size_t channel = 0; channel < 4; ++channel) {
+    color[channel] =
+        __builtin_convertvector(std::bit_cast<Ints>(words) >> format_.channels[channel].offset & 255, Floats) / 255;
+  }
+  return color;
+}
+
+inline void ColorTarget::store_bytes(const Quad& quad, const Color& color) const {
+  // Adding 2^23 rounds to even, and leaves the integer in the low bits.
+  const auto bits = [&](size_t channel) {
+    return (std::bit_cast<Ints>(clamp(color[channel], 0, 1) * 255 + 0x1p23F) & 255) << format_.channels[channel].offset;
+  };
+  const auto words = std::bit_cast<std::array<int32_t, 4>>(bits(0) | bits(1) | bits(2) | bits(3));
+  if (quad.mask != 15)
+    return for_each_pixel(quad.mask, [&](uint32_t pixel) { std::memcpy(texel_at(quad, pixel), &words[pixel], 4); });
+  std::byte* upper = texel_at(quad, 0);
+  std::byte* lower = upper + level_.row_pitch;
+  std::memcpy(upper, &words[0], 8);
+  std::memcpy(lower, &words[2], 8);
+}
+
+void ColorTarget::store(const Quad& quad, const Color& color) const {
+  const Channel& first = format_.channels[0];
+  for_each_pixel(quad.mask, [&](uint32_t pixel) {
+    const std::array<float, 4> values = {color[0][pixel], color[1][pixel], color[2][pixel], color[3][pixel]};
+    if (first.bits == 32) return void(std::memcpy(texel_at(quad, pixel), values.data(), format_.bytes));
+    const auto number = [&](float value) -> double {
+      return !holds_integers_                   ? value
+             : first.encoding == Encoding::sint ? 1.0 * std::bit_cast<int32_t>(value)
+                                                : 1.0 * std::bit_cast<uint32_t>(value);
+    };
+    encode_texel(format_, {number(values[0]), number(values[1]), number(values[2]), number(values[3])},
+                 texel_at(quad, pixel));
+  });
+}
+
+ColorTarget::Color ColorTarget::blend(Color source, Color second, const Color& destination) const {
+  const Encoding encoding = format_.channels[0].encoding;
+  for (size_t channel = 0; channel < 4 && encoding != Encoding::sfloat && encoding != Encoding::ufloat; ++channel) {
+    source[channel] = clamp(source[channel], encoding == Encoding::snorm ? -1 : 0, 1);
+    second[channel] = clamp(second[channel], encoding == Encoding::snorm ? -1 : 0, 1);
+  }
+  const auto factor = [&](BlendFactor which, size_t channel) {
+    using enum BlendFactor;
+    switch (which) {
+      case src_color: return source[channel];
+      case one_minus_src_color: return 1 - source[channel];
+      case dst_color: return destination[channel];
+      case one_minus_dst_color: return 1 - destination[channel];
+      case src_alpha: return source[3];
+      case one_minus_src_alpha: return 1 - source[3];
+      case dst_alpha: return destination[3];
+      case one_minus_dst_alpha: return 1 - destination[3];
+      case src_alpha_saturate:
+        return channel == 3 ? all(1) : source[3] < 1 - destination[3] ? source[3] : 1 - destination[3];
+      case src1_color: return second[channel];
+      case one_minus_src1_color: return 1 - second[channel];
+      case src1_alpha: return second[3];
+      case one_minus_src1_alpha: return 1 - second[3];
+      default:
+        return all(which == one || which == one_minus_constant_color || which == one_minus_constant_alpha ? 1 : 0);
+    }
+  };
+  Color result;
+  for (size_t channel = 0; channel < 4; ++channel) {
+    const BlendRule& rule = state_.blend[channel == 3];
+    const Floats fresh = source[channel] * factor(rule.source, channel);
+    const Floats old = destination[channel] * factor(rule.destination, channel);
+    switch (rule.op) {
+      case BlendOp::add: result[channel] = fresh + old; break;
+      case BlendOp::subtract: result[channel] = fresh - old; break;
+      case BlendOp::reverse_subtract: result[channel] = old - fresh; break;
+      case BlendOp::min:
+        result[channel] = source[channel] < destination[channel] ? source[channel] : destination[channel];
+        break;
+      case BlendOp::max:
+        result[channel] = source[channel] > destination[channel] ? source[channel] : destination[channel];
+    }
+  }
+  return result;
+}
+
+void ColorTarget::write(std::span<const Quad> quads, const Sources& sources) const {
+  const Floats opaque = holds_integers_ ? all_bits(1) : all(1);
+  const bool blends = state_.blends && !holds_integers_;
+  for (size_t index = 0; index < quads.size(); ++index) {
+    const auto plane = [&](size_t which) {
+      return sources[which] != nullptr ? load_quad(sources[which] + 4 * index) : which % 4 == 3 ? opaque : all(0);
+    };
+    const Quad quad = quads[index];
+    Color color = {plane(0), plane(1), plane(2), plane(3)};
+    if (blends) color = blend(color, {plane(4), plane(5), plane(6), plane(7)}, load(quad));
+    is_four_bytes_ ? store_bytes(quad, color) : store(quad, color);
+  }
+}
+
+}  // namespace lanewise::raster

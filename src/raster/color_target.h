@@ -1,0 +1,37 @@
+// Blending a fragment shader's output into one target, and storing it there.
+#pragma once
+
+#include "raster/quad.h"
+#include "runtime/draw.h"
+
+namespace lanewise::raster {
+
+class ColorTarget {
+ public:
+  // The plane of each channel, and then those of a blend's second colour. Null for one that the shader lacks.
+  using Sources = std::array<const uint32_t*, 8>;
+
+  ColorTarget(const Image& image, const DrawState& state);
+
+  // In order, so quads may overlap.
+  void write(std::span<const Quad> quads, const Sources& sources) const;
+
+ private:
+  using Color = std::array<Floats, 4>;
+
+  std::byte* texel_at(const Quad& quad, uint32_t pixel) const {
+    return level_.data + (size_t{quad.y} + pixel / 2) * level_.row_pitch + (size_t{quad.x} + pixel % 2) * format_.bytes;
+  }
+  Color load(const Quad& quad) const;
+  void store(const Quad& quad, const Color& color) const;
+  void store_bytes(const Quad& quad, const Color& color) const;
+  Color blend(Color source, Color second, const Color& destination) const;
+
+  const DrawState& state_;
+  Format format_;
+  ImageLevel level_;
+  bool holds_integers_;
+  bool is_four_bytes_;  // of fractions, as nearly every target is
+};
+
+}  // namespace lanewise::raster

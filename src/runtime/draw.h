@@ -1,0 +1,57 @@
+// Drawing, as every device offers it.
+#pragma once
+
+#include "base/draw_state.h"
+#include "runtime/device.h"
+
+namespace lanewise {
+
+struct StageCode {
+  const spirv::Module* module = nullptr;  // valid
+  KernelOptions options = {};
+};
+
+struct VertexAttribute {
+  Buffer data;
+  uint32_t offset = 0;
+  uint32_t stride = 0;
+  Format format;
+  bool is_per_instance = false;
+};
+
+// Each target is at least as large as the framebuffer.
+struct Draw {
+  DrawState state;
+  std::map<uint32_t, Image> colors;  // by location
+  std::optional<Image> depth_stencil;
+
+  Topology topology = Topology::triangle_list;
+  std::map<uint32_t, VertexAttribute> attributes;  // by location
+  Buffer indices;
+  uint32_t index_bytes = 0;  // 0 for a draw that is not indexed
+  uint32_t first = 0;
+  uint32_t count = 0;
+  uint32_t first_instance = 0;
+  uint32_t instances = 1;
+};
+
+// As specialised.
+struct StageView {
+  const spirv::Module& module;
+  const spirv::EntryPoint& entry;
+};
+
+// A vertex shader, and perhaps a fragment shader.
+class Renderer {
+ public:
+  virtual ~Renderer() = default;
+
+  virtual std::vector<StageView> stages() const = 0;
+  // The workgroups of `how` are ignored.
+  virtual Result<> draw(const Bindings& bindings, const Draw& draw, const Dispatch& how) = 0;
+};
+
+// What every device refuses.
+Result<> check_draw(const Renderer& renderer, const Bindings& bindings, const Draw& draw);
+
+}  // namespace lanewise
