@@ -20,7 +20,8 @@ if(LANEWISE_TESTS)
 endif()
 
 # Each room uses only rooms before it.
-set(rooms base spirv passes front/glsl front/rs runtime back/cpu back/reference back/vulkan script amber api job cli)
+set(rooms base spirv passes front/glsl front/tgsi front/rs runtime back/cpu back/reference back/vulkan
+  script amber api job cli)
 foreach(room IN LISTS rooms)
   add_subdirectory(src/${room})
 endforeach()

@@ -8,7 +8,7 @@ MAY_USE: dict[str, list[str]] = {
     "spirv": ["base"],
     "passes": ["spirv"],
     "front/glsl": ["passes"],
-    "front/tgsi": ["passes"],
+    "front/tgsi": ["spirv"],
     "front/rs": ["passes"],
     "runtime": ["spirv"],
     "raster": ["runtime"],

@@ -6,6 +6,7 @@ namespace {
 
 constexpr Keyword<Language> languages[] = {
     {"GLSL", Language::glsl},
+    {"TGSI", Language::tgsi},
     {"SPIRV-ASM", Language::spirv_assembly},
     {"SPIRV-HEX", Language::spirv_hex},
     {"SPIRV-BIN", Language::spirv_binary},
@@ -21,7 +22,7 @@ Result<> parse_code(Parser& parser, Shader& shader) {
 
   const TextBlock text = words.accept("VIRTUAL_FILE")
                              ? parser.virtual_file_list[LW_TRY(parser.virtual_files.take_known(words)).index].text
-                             : LW_TRY(words.take_text_block(parser.statement));
+                             : LW_TRY(words.take_text_block(parser.statement, shader.language == Language::tgsi));
   if (text.line_count == 0) return error(shader.location, "the shader '{}' is empty", shader.name);
   shader.code = text;
   return {};

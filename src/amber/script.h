@@ -50,7 +50,7 @@ struct FileName {
 // ---- Shaders ----
 
 enum class Stage : uint8_t { compute, multi, other };
-enum class Language : uint8_t { glsl, spirv_assembly, spirv_hex, spirv_binary };
+enum class Language : uint8_t { glsl, tgsi, spirv_assembly, spirv_hex, spirv_binary };
 
 struct Shader : Declaration {
   Stage stage = Stage::compute;

@@ -118,13 +118,13 @@ Result<bool> Words::find_word_in_block(const Location& opening) {
 
 Result<> Words::end_line() const { return at_end_of_line() ? Result<>() : expected("the end of the line"); }
 
-Result<TextBlock> Words::take_text_block(const Location& opening) {
+Result<TextBlock> Words::take_text_block(const Location& opening, bool has_own_end) {
   LW_TRY(end_line());
   start_next_line();
   const size_t start = position_;
   const uint32_t first_line = line_;
   for (; position_ < text_.size(); start_next_line()) {
-    const std::string_view line = without_leading_space(rest_of_line());
+    const std::string_view line = has_own_end ? rest_of_line() : without_leading_space(rest_of_line());
     if (!line.starts_with("END") || !line_has_no_word(line.substr(3))) continue;
 
     const TextBlock block = {text_.substr(start, position_ - start), first_line, line_ - first_line};

@@ -37,7 +37,8 @@ class Words {
   Result<bool> find_word_in_block(const Location& opening);
   Result<> end_line() const;
   // All between this line, which must be at its end, and a line that is only END, which is taken.
-  Result<TextBlock> take_text_block(const Location& opening);
+  // In a language that has its own END, an indented one is part of the text.
+  Result<TextBlock> take_text_block(const Location& opening, bool has_own_end = false);
 
   bool accept(std::string_view keyword);
   Result<> require(std::string_view keyword);

@@ -1,1 +1,1 @@
-lanewise_room(USES front/glsl front/rs back/cpu back/reference back/vulkan script)
+lanewise_room(USES front/glsl front/tgsi front/rs back/cpu back/reference back/vulkan script)

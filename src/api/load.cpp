@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "front/rs/compile.h"
+#include "front/tgsi/compile.h"
 #include "script/metadata.h"
 
 namespace lanewise {
@@ -57,14 +58,14 @@ Result<spirv::Module> load_by_ending(const fs::path& path, const LoadOptions& op
   const glsl::Options for_glsl = LW_TRY(glsl_options(path, options));
   if (ending == ".glsl" || stage_of_ending(path)) return glsl::compile(LW_TRY(read_source(path)), for_glsl);
 
-  if (ending == ".tgsi") return unsupported(file, "TGSI is not supported");
+  if (ending == ".tgsi") return tgsi::compile(LW_TRY(read_source(path)), {.env = options.env, .stage = options.stage});
   if (ending == ".rs" || ending == ".rscript") {
     rs::Compiled script =
         LW_TRY(rs::compile(LW_TRY(read_source(path)), {options.env, options.defines, options.include_folders}));
     script::attach(script.module, script.description);
     return std::move(script.module);
   }
-  return error(file, "a shader's name must end in .comp, .vert, .frag, .glsl, .rs, .spv or .spvasm");
+  return error(file, "a shader's name must end in .comp, .vert, .frag, .glsl, .tgsi, .rs, .spv or .spvasm");
 }
 
 }  // namespace

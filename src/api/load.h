@@ -20,8 +20,8 @@ struct LoadOptions {
   bool will_run = true;
 };
 
-// By the file's ending, in either case: .comp, .vert, .frag, .glsl, .spv or .spvasm. NAME.frag.glsl names its stage,
-// and any other .glsl is compute.
+// By the file's ending, in either case: .comp, .vert, .frag, .glsl, .tgsi, .rs, .spv or .spvasm. NAME.frag.glsl names
+// its stage, and any other .glsl is compute.
 Result<spirv::Module> load_module(const std::filesystem::path& path, const LoadOptions& options = {});
 
 // The file is GLSL, whatever its ending.

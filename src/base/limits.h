@@ -56,4 +56,14 @@ constexpr uint32_t include_depth = 64;
 // The #include lines that one shader reaches, with repeats.
 constexpr uint32_t includes = 16384;
 
+// In TGSI: temporaries, addresses, immediates, or the constants of one buffer; and the registers of any other file.
+constexpr uint32_t tgsi_registers = 4096;
+constexpr uint32_t tgsi_slots = 128;
+constexpr uint32_t tgsi_instructions = 1 << 16;
+constexpr uint32_t tgsi_cases = 4096;  // in one switch
+// Constructs inside one another, and likewise calls. Some instructions become a few constructs themselves.
+constexpr uint32_t tgsi_nesting = 250;
+// The text gives no size, so every program has what softpipe allows.
+constexpr uint32_t tgsi_shared_bytes = 32 << 10;
+
 }  // namespace lanewise::limits

@@ -58,7 +58,7 @@ void add_flags(CLI::App& command, SourceFlags& flags) {
 }
 
 void add_flags(CLI::App& command, ShaderFlags& flags) {
-  command.add_option("FILE", flags.file, "A .comp, .glsl, .rs, .spv or .spvasm shader, or an .amber job")
+  command.add_option("FILE", flags.file, "A .comp, .glsl, .tgsi, .rs, .spv or .spvasm shader, or an .amber job")
       ->required()
       ->option_text(" ");
   command.add_option("--entry", flags.entry, "The entry point or kernel, of several")->type_name("NAME");

@@ -37,7 +37,7 @@ TEST(LoadModule, ReadsAssemblyAndBinaries) {
 
 TEST(LoadModule, TellsUnknownEndingsFromUnsupportedOnes) {
   EXPECT_EQ(error_of(load_module("a.txt")),
-            "a.txt: error: a shader's name must end in .comp, .vert, .frag, .glsl, .rs, .spv or .spvasm");
+            "a.txt: error: a shader's name must end in .comp, .vert, .frag, .glsl, .tgsi, .rs, .spv or .spvasm");
   EXPECT_EQ(load_module("a.geom").error().failure, Failure::unsupported);
 }
 

@@ -5,6 +5,7 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "front/glsl/compile.h"
+#include "front/tgsi/compile.h"
 #include "job/amber/job.h"
 #include "job/amber/requirements.h"
 
@@ -53,6 +54,9 @@ Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const
   }
   const spirv::TargetEnv env = LW_TRY(env_of(shader, *job.script, options));
   if (shader.language == amber::Language::spirv_assembly) return spirv::read_text(text.source, env, text.lines);
+  if (shader.language == amber::Language::tgsi) {
+    return tgsi::compile(text.source, {.env = env, .lines = text.lines, .stage = spv::ExecutionModel::GLCompute});
+  }
   return glsl::compile(text.source, {.env = env,
                                      .defines = options.defines,
                                      .include_folders = options.include_folders,
