@@ -1,6 +1,7 @@
-"""usage: fuzz_seeds.py LANEWISE FOLDER. Puts the shaders of our own jobs into FOLDER/TARGET, for each fuzzer."""
+"""usage: fuzz_seeds.py LANEWISE FOLDER. Puts the shaders of our own tests into FOLDER/TARGET, for each fuzzer."""
 
 import re
+import shutil
 import sys
 from pathlib import Path
 
@@ -24,6 +25,7 @@ def main() -> int:
     for job in sorted((ROOT / "tests/jobs").rglob("*.amber")):
         for shader, text in GLSL.findall(job.read_text(encoding="utf-8")):
             (folder / "glsl" / f"{job.stem}-{shader}.glsl").write_text(text, encoding="utf-8")
+    shutil.copytree(ROOT / "tests/front/tgsi", folder / "tgsi", dirs_exist_ok=True)
     failures = [result.stdout for result in in_parallel(run, commands) if result.returncode != 0]
     print(*failures, sep="", end="", file=sys.stderr)
     return 1 if failures else 0
