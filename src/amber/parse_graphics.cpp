@@ -9,7 +9,6 @@ namespace lanewise::amber {
 namespace {
 
 constexpr uint32_t most_grid_cells = 1 << 22;
-constexpr std::string_view default_target = "framebuffer";
 
 // The words are in the order of the enumeration.
 template <typename Enumeration, size_t count>
@@ -151,6 +150,13 @@ void size_as_target(Parser& parser, Target target, const DrawState& state) {
   buffer.size.reset();
 }
 
+Ref<Buffer> implied_target(Parser& parser, const Pipeline& pipeline, const std::string& name,
+                           const std::string& format) {
+  if (!parser.buffers.find(name))
+    parser.buffers.add({{name, pipeline.location}, FormatName{format, pipeline.location}});
+  return *parser.buffers.find(name);
+}
+
 Result<DrawArray> take_draw_array(Parser& parser, const Graphics& graphics) {
   Words& words = parser.words;
   LW_TRY(words.require("AS"));
@@ -236,12 +242,9 @@ Result<bool> accept_target(Parser& parser, Ref<Buffer> buffer, Pipeline& pipelin
 
 Result<> settle_targets(Parser& parser, Pipeline& pipeline) {
   Graphics& graphics = *pipeline.graphics;
-  if (graphics.colors.empty()) {
-    if (!parser.buffers.find(default_target)) {
-      parser.buffers.add(
-          {{std::string(default_target), pipeline.location}, FormatName{"B8G8R8A8_UNORM", pipeline.location}});
-    }
-    graphics.colors[0] = {*parser.buffers.find(default_target)};
+  if (graphics.colors.empty()) graphics.colors[0] = {implied_target(parser, pipeline, "framebuffer", "B8G8R8A8_UNORM")};
+  if (!graphics.depth_stencil && (graphics.state.depth.tests || graphics.state.tests_stencil)) {
+    graphics.depth_stencil = implied_target(parser, pipeline, "depth_buffer", "D32_SFLOAT_S8_UINT");
   }
   const Target first = graphics.colors.begin()->second;
   if (const auto& extent = parser.script[first.buffer].extent;

@@ -1,5 +1,6 @@
 #include "api/load.h"
 
+#include "api/shadertoy.h"
 #include "base/error.h"
 #include "base/files.h"
 #include "front/rs/compile.h"
@@ -56,7 +57,7 @@ Result<spirv::Module> load_by_ending(const fs::path& path, const LoadOptions& op
   if (ending == ".spvasm") return spirv::read_text(LW_TRY(read_source(path)), options.env);
 
   const glsl::Options for_glsl = LW_TRY(glsl_options(path, options));
-  if (ending == ".glsl" || stage_of_ending(path)) return glsl::compile(LW_TRY(read_source(path)), for_glsl);
+  if (ending == ".glsl" || stage_of_ending(path)) return compile_glsl_file(path, for_glsl);
 
   if (ending == ".tgsi") return tgsi::compile(LW_TRY(read_source(path)), {.env = options.env, .stage = options.stage});
   if (ending == ".rs" || ending == ".rscript") {

@@ -7,6 +7,7 @@
 #include "cli/child.h"
 #include "cli/supervisor.h"
 #include "cli/terminal.h"
+#include "cli/whole_files.h"
 
 namespace lanewise::cli {
 namespace {
@@ -60,7 +61,13 @@ Result<job::RunSummary> run_job_file(const std::string& file, const job::JobOpti
   Supervisor supervisor(file, device.timeout);
   const std::unique_ptr<Device> opened = LW_TRY(open_device(device));
   const job::Job job = LW_TRY(job::load_job(file, options));
-  return supervisor.explain(job::run_job(job, *opened, supervisor.run_options(device.code.subgroup_size, results)));
+  job::RunOptions run_options = supervisor.run_options(device.code.subgroup_size, results);
+  run_options.save_picture = [&](const std::string& ending, std::string_view png) -> Result<std::string> {
+    const std::string name = fmt::format("{}.{}", fs::path(file).stem().string(), ending);
+    LW_TRY(write_whole(name, png));
+    return name;
+  };
+  return supervisor.explain(job::run_job(job, *opened, run_options));
 }
 
 }  // namespace lanewise::cli

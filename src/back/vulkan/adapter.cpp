@@ -72,8 +72,12 @@ Result<std::vector<Adapter>> Adapter::all() {
 bool Adapter::find_queue() {
   const auto families =
       all_of<VkQueueFamilyProperties>(std::bind_front(vk->GetPhysicalDeviceQueueFamilyProperties, handle));
-  const auto found =
-      std::ranges::find_if(families, [](const auto& each) { return each.queueFlags & VK_QUEUE_COMPUTE_BIT; });
+  const auto first_with = [&](VkQueueFlags flags) {
+    return std::ranges::find_if(families, [&](const auto& each) { return (each.queueFlags & flags) == flags; });
+  };
+  auto found = first_with(VK_QUEUE_COMPUTE_BIT | VK_QUEUE_GRAPHICS_BIT);
+  can_draw = found != families.end();
+  if (!can_draw) found = first_with(VK_QUEUE_COMPUTE_BIT);
   if (found == families.end()) return false;
   queue_family = found - families.begin();
   timestamp_bits = found->timestampValidBits;

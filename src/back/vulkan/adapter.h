@@ -39,6 +39,7 @@ class Adapter {
   std::string driver;
   uint32_t minor_version = 0;  // that we use
   uint32_t queue_family = 0;
+  bool can_draw = false;
   uint32_t timestamp_bits = 0;
   SubgroupSizes subgroup_sizes;
   bool can_fix_subgroup_size = false;

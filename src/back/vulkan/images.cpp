@@ -11,12 +11,6 @@
 namespace lanewise::vulkan {
 namespace {
 
-Result<VkFormat> vulkan_format(const Format& format) {
-  const auto found = std::ranges::find(format_numbers, "VK_FORMAT_" + format_name(format), &NamedNumber::name);
-  if (found != format_numbers.end() && !format.has_stencil) return static_cast<VkFormat>(found->number);
-  return unsupported({}, "the format {} is not supported on a Vulkan device", format_name(format));
-}
-
 VkImageViewType view_type_of(spv::Dim dimensions, bool is_array) {
   switch (dimensions) {
     case spv::Dim::Dim1D: return is_array ? VK_IMAGE_VIEW_TYPE_1D_ARRAY : VK_IMAGE_VIEW_TYPE_1D;
@@ -44,6 +38,28 @@ spirv::Id sampler_behind(const spirv::Module& module, spirv::Id value) {
 
 }  // namespace
 
+Result<VkFormat> vulkan_format(const Format& format) {
+  // A job pads a vec3, which only its stride needs to say.
+  Format bare = format;
+  if (format.channels[0].bits >= 32 && format.channels[2].bits != 0 && format.channels[3].bits == 0)
+    bare.bytes = 3 * format.channels[0].bits / 8;
+  const auto found = std::ranges::find(format_numbers, "VK_FORMAT_" + format_name(bare), &NamedNumber::name);
+  if (found != format_numbers.end()) return static_cast<VkFormat>(found->number);
+  return unsupported({}, "the format {} is not supported on a Vulkan device", format_name(format));
+}
+
+Result<ImageKey> ImageKey::of_target(const Image& image) {
+  const Format& format = image.format;
+  const VkImageAspectFlags aspect =
+      (format.has_depth ? VK_IMAGE_ASPECT_DEPTH_BIT : 0) | (format.has_stencil ? VK_IMAGE_ASPECT_STENCIL_BIT : 0);
+  return ImageKey{
+      .texels = image.levels[0].data,
+      .format = LW_TRY(vulkan_format(format)),
+      .aspect = aspect != 0 ? aspect : VkImageAspectFlags{VK_IMAGE_ASPECT_COLOR_BIT},
+      .extent = {image.levels[0].width, image.levels[0].height, 1},
+      .use = aspect != 0 ? VK_IMAGE_USAGE_DEPTH_STENCIL_ATTACHMENT_BIT : VK_IMAGE_USAGE_COLOR_ATTACHMENT_BIT};
+}
+
 Result<ImageKey> ImageKey::of(const Image& image, const spirv::Instruction& type) {
   const spv::Dim dimensions{type.operand(1)};
   const bool is_array = type.operand(3) != 0;
@@ -59,7 +75,7 @@ Result<ImageKey> ImageKey::of(const Image& image, const spirv::Instruction& type
                             : dimensions == spv::Dim::Cube ? 6
                                                            : 1,
                   .levels = is_storage ? 1 : image.level_count,
-                  .is_storage = is_storage};
+                  .use = is_storage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT};
   if (dimensions == spv::Dim::Cube && (top.depth % 6 != 0 || top.width != top.height)) {
     return error({}, "a cube needs six square faces, and this image is {}x{}x{}", top.width, top.height, top.depth);
   }
@@ -67,6 +83,7 @@ Result<ImageKey> ImageKey::of(const Image& image, const spirv::Instruction& type
   const bool is_shadow = type.operand(2) == 1 && !is_storage && key.format == VK_FORMAT_R32_SFLOAT;
   if (is_shadow) key.format = VK_FORMAT_D32_SFLOAT;
   if (is_shadow || image.format.has_depth) key.aspect = VK_IMAGE_ASPECT_DEPTH_BIT;
+  if (image.format.has_stencil) key.aspect = VK_IMAGE_ASPECT_STENCIL_BIT;
   return key;
 }
 
@@ -86,7 +103,6 @@ Result<DeviceImage> create_image(Context& context, const ImageKey& key, const Im
   const Instance& vk = context.vk;
   const bool is_line = key.view_type == VK_IMAGE_VIEW_TYPE_1D || key.view_type == VK_IMAGE_VIEW_TYPE_1D_ARRAY;
   const bool is_cube = key.view_type == VK_IMAGE_VIEW_TYPE_CUBE || key.view_type == VK_IMAGE_VIEW_TYPE_CUBE_ARRAY;
-  const VkImageUsageFlags use = key.is_storage ? VK_IMAGE_USAGE_STORAGE_BIT : VK_IMAGE_USAGE_SAMPLED_BIT;
   const VkImageCreateInfo info = {.sType = VK_STRUCTURE_TYPE_IMAGE_CREATE_INFO,
                                   .flags = is_cube ? VkImageCreateFlags{VK_IMAGE_CREATE_CUBE_COMPATIBLE_BIT} : 0,
                                   .imageType = is_line                                  ? VK_IMAGE_TYPE_1D
@@ -97,12 +113,12 @@ Result<DeviceImage> create_image(Context& context, const ImageKey& key, const Im
                                   .mipLevels = key.levels,
                                   .arrayLayers = key.layers,
                                   .samples = VK_SAMPLE_COUNT_1_BIT,
-                                  .usage = use | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
+                                  .usage = key.use | VK_IMAGE_USAGE_TRANSFER_SRC_BIT | VK_IMAGE_USAGE_TRANSFER_DST_BIT};
   VkImageFormatProperties most;
   if (vk.GetPhysicalDeviceImageFormatProperties(context.adapter.handle, info.format, info.imageType, info.tiling,
                                                 info.usage, info.flags, &most) != VK_SUCCESS) {
     return unsupported({}, "the Vulkan device has no such {} image of the format {}",
-                       key.is_storage ? "storage" : "sampled", format_name(image.format));
+                       key.use == VK_IMAGE_USAGE_STORAGE_BIT ? "storage" : "sampled", format_name(image.format));
   }
   LW_TRY(check_limit("an image's width", info.extent.width, "maxExtent", most.maxExtent.width));
   LW_TRY(check_limit("an image's height", info.extent.height, "maxExtent", most.maxExtent.height));
@@ -134,7 +150,8 @@ Result<Owned<VkImageView>> create_view(const Context& context, const ImageKey& k
   const auto source = [&](size_t component) {
     constexpr std::array by_swizzle = {VK_COMPONENT_SWIZZLE_R, VK_COMPONENT_SWIZZLE_G,    VK_COMPONENT_SWIZZLE_B,
                                        VK_COMPONENT_SWIZZLE_A, VK_COMPONENT_SWIZZLE_ZERO, VK_COMPONENT_SWIZZLE_ONE};
-    return key.is_storage ? VK_COMPONENT_SWIZZLE_IDENTITY : by_swizzle[static_cast<size_t>(swizzles[component])];
+    return key.use != VK_IMAGE_USAGE_SAMPLED_BIT ? VK_COMPONENT_SWIZZLE_IDENTITY
+                                                 : by_swizzle[static_cast<size_t>(swizzles[component])];
   };
   return context.create(context.vk.CreateImageView, context.vk.DestroyImageView,
                         {.sType = VK_STRUCTURE_TYPE_IMAGE_VIEW_CREATE_INFO,

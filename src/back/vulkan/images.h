@@ -9,6 +9,7 @@ namespace lanewise::vulkan {
 struct ImageKey {
   // `type` is the shader's OpTypeImage.
   static Result<ImageKey> of(const Image& image, const spirv::Instruction& type);
+  static Result<ImageKey> of_target(const Image& image);
 
   const std::byte* texels = nullptr;
   VkFormat format = VK_FORMAT_UNDEFINED;
@@ -17,7 +18,7 @@ struct ImageKey {
   std::array<uint32_t, 3> extent = {};
   uint32_t layers = 1;
   uint32_t levels = 1;
-  bool is_storage = false;
+  VkImageUsageFlags use = VK_IMAGE_USAGE_SAMPLED_BIT;
 
   auto operator<=>(const ImageKey&) const = default;
 };
@@ -27,6 +28,8 @@ struct DeviceImage {
   Owned<VkImage> image;
   uint64_t edition = 0;  // of the mirror, when it last agreed with this
 };
+
+Result<VkFormat> vulkan_format(const Format& format);
 
 // From the first byte of any of those levels to the last.
 Buffer texels_of(const Image& image, uint32_t levels = Image::max_levels);
@@ -44,6 +47,8 @@ Result<Owned<VkBufferView>> create_texel_view(const Context& context, const Imag
 struct SamplerUse {
   bool compares = false;
   bool gives_integers = false;
+
+  bool operator==(const SamplerUse&) const = default;
 };
 // By the sampler's variable.
 Result<std::map<spirv::Id, SamplerUse>> sampler_uses(const spirv::Module& module);

@@ -24,7 +24,9 @@ namespace lanewise::vulkan {
   X(GetPhysicalDeviceFeatures2) X(GetPhysicalDeviceFormatProperties) X(GetPhysicalDeviceImageFormatProperties)         \
   X(GetPhysicalDeviceMemoryProperties) X(GetPhysicalDeviceProperties) X(GetPhysicalDeviceProperties2)                  \
   X(GetPhysicalDeviceQueueFamilyProperties) X(GetQueryPoolResults) X(MapMemory) X(QueueSubmit) X(ResetFences)          \
-  X(UpdateDescriptorSets) X(WaitForFences)
+  X(UpdateDescriptorSets) X(WaitForFences) X(CmdBeginRenderPass) X(CmdBindIndexBuffer) X(CmdBindVertexBuffers)         \
+  X(CmdDraw) X(CmdDrawIndexed) X(CmdEndRenderPass) X(CreateFramebuffer) X(CreateGraphicsPipelines)                     \
+  X(CreateRenderPass) X(DestroyFramebuffer) X(DestroyRenderPass)
 // clang-format on
 
 struct Instance {

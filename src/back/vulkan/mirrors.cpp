@@ -24,8 +24,9 @@ void Mirrors::keep(Buffer memory) {
 void Mirrors::forget(Buffer memory) { by_start_.erase(memory.data()); }
 
 Result<> Mirrors::reclaim(Context* context, Buffer memory, HostAccess access) {
-  if (memory.empty()) return {};
-  Mirror& mirror = holding(memory);
+  const auto after = by_start_.upper_bound(memory.data());
+  if (after == by_start_.begin() || !holds(std::prev(after)->second.host, memory)) return {};
+  Mirror& mirror = std::prev(after)->second;
   if (!mirror.written.empty()) LW_TRY(fetch(*context, mirror));
   mirror.is_stale |= access == HostAccess::write;
   return {};

@@ -214,7 +214,18 @@ Names always_wanted() {
           "subgroupSizeControl",
           "maintenance4",
           "VK_KHR_sampler_mirror_clamp_to_edge",
-          "VK_KHR_portability_subset"};
+          "VK_KHR_portability_subset",
+          "fillModeNonSolid",
+          "depthClamp",
+          "depthBiasClamp",
+          "depthBounds",
+          "dualSrcBlend",
+          "independentBlend",
+          "largePoints",
+          "fullDrawIndexUint32",
+          "indexTypeUint8",
+          "fragmentStoresAndAtomics",
+          "vertexPipelineStoresAndAtomics"};
 }
 
 Result<> adapt(spirv::Module& module, spirv::Id entry, const Adapter& adapter) {

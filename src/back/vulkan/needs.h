@@ -5,7 +5,8 @@
 
 namespace lanewise::vulkan {
 
-// What no capability asks for, and the robustness that makes a stray access as harmless as on the other devices.
+// What no capability asks for, such as the state of a draw, and the robustness that makes a stray access as harmless as
+// on the other devices.
 Names always_wanted();
 
 // Drops other entry points, and rewrites what the device lacks and can do without: AMD's instructions, uniform control

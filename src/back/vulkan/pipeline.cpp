@@ -42,6 +42,7 @@ Result<uint32_t> subgroup_size_to_fix(const Program& program, uint32_t required,
                        smallest == largest ? std::to_string(natural) : fmt::format("{} to {}", smallest, largest),
                        size);
   }
+  if (program.entry.stage != spv::ExecutionModel::GLCompute) return 0U;
   if (!adapter.can_fix_subgroup_size || smallest == largest) return 0U;
   const auto [x, y, z] = program.entry.workgroup_size;
   const uint32_t subgroups = (x * y * z - 1) / size + 1;
@@ -79,7 +80,7 @@ Result<> create_sets(const Context& context, Pipeline& pipeline) {
   std::vector<std::vector<VkDescriptorSetLayoutBinding>> by_set(pipeline.slots.back().set + 1);
   std::vector<VkDescriptorPoolSize> sizes;
   for (const Slot& slot : pipeline.slots) {
-    by_set[slot.set].push_back({slot.binding, slot.type, slot.count, VK_SHADER_STAGE_COMPUTE_BIT});
+    by_set[slot.set].push_back({slot.binding, slot.type, slot.count, VK_SHADER_STAGE_ALL});
     sizes.push_back({slot.type, slot.count});
   }
   pipeline.pool = LW_TRY(context.create(vk.CreateDescriptorPool, vk.DestroyDescriptorPool,
@@ -102,45 +103,37 @@ Result<> create_sets(const Context& context, Pipeline& pipeline) {
   return {};
 }
 
-Result<Owned<VkPipeline>> compile(const Context& context, const Program& program, VkPipelineLayout layout) {
-  const Instance& vk = context.vk;
-  const Owned<VkShaderModule> shader = LW_TRY(context.create(vk.CreateShaderModule, vk.DestroyShaderModule,
-                                                             {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
-                                                              .codeSize = std::span(program.words).size_bytes(),
-                                                              .pCode = program.words.data()},
-                                                             "a shader"));
-  const VkSpecializationInfo constants = {static_cast<uint32_t>(program.constants.size()), program.constants.data(),
-                                          std::span(program.constant_values).size_bytes(),
-                                          program.constant_values.data()};
+}  // namespace
+
+Result<VkPipelineShaderStageCreateInfo> ShaderStage::create(const Context& context, const Program& program) {
+  module = LW_TRY(context.create(context.vk.CreateShaderModule, context.vk.DestroyShaderModule,
+                                 {.sType = VK_STRUCTURE_TYPE_SHADER_MODULE_CREATE_INFO,
+                                  .codeSize = std::span(program.words).size_bytes(),
+                                  .pCode = program.words.data()},
+                                 "a shader"));
+  constants = {static_cast<uint32_t>(program.constants.size()), program.constants.data(),
+               std::span(program.constant_values).size_bytes(), program.constant_values.data()};
   const uint32_t size = program.subgroup_size;
-  const VkPipelineShaderStageRequiredSubgroupSizeCreateInfo fixed = {
-      VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, size};
+  subgroup_size = {VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_REQUIRED_SUBGROUP_SIZE_CREATE_INFO, nullptr, size};
   const bool is_full =
       size != 0 && program.entry.workgroup_size[0] % size == 0 && context.adapter.offers("computeFullSubgroups");
-  const VkComputePipelineCreateInfo info = {
-      .sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
-      .stage = {.sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
-                .pNext = size != 0 ? &fixed : nullptr,
-                .flags = is_full ? VkFlags{VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT} : 0,
-                .stage = VK_SHADER_STAGE_COMPUTE_BIT,
-                .module = shader.get(),
-                .pName = program.entry.name.c_str(),
-                .pSpecializationInfo = &constants},
-      .layout = layout};
-  VkPipeline handle = VK_NULL_HANDLE;
-  LW_TRY(check(vk.CreateComputePipelines(context.device, VK_NULL_HANDLE, 1, &info, nullptr, &handle),
-               "compiling the shader"));
-  return context.own(handle, vk.DestroyPipeline);
+  const spv::ExecutionModel model = program.entry.stage;
+  return VkPipelineShaderStageCreateInfo{
+      .sType = VK_STRUCTURE_TYPE_PIPELINE_SHADER_STAGE_CREATE_INFO,
+      .pNext = size != 0 ? &subgroup_size : nullptr,
+      .flags = is_full ? VkFlags{VK_PIPELINE_SHADER_STAGE_CREATE_REQUIRE_FULL_SUBGROUPS_BIT} : 0,
+      .stage = model == spv::ExecutionModel::Vertex     ? VK_SHADER_STAGE_VERTEX_BIT
+               : model == spv::ExecutionModel::Fragment ? VK_SHADER_STAGE_FRAGMENT_BIT
+                                                        : VK_SHADER_STAGE_COMPUTE_BIT,
+      .module = module.get(),
+      .pName = program.entry.name.c_str(),
+      .pSpecializationInfo = &constants};
 }
-
-}  // namespace
 
 Result<Program> Program::prepare(const spirv::Module& module, const KernelOptions& options,
                                  uint32_t usual_subgroup_size, const Adapter& adapter) {
   Program program = {.module = module.clone()};
   const spirv::EntryPoint entry = LW_TRY(spirv::find_entry_point(module, options.entry));
-  if (entry.stage != spv::ExecutionModel::GLCompute)
-    return unsupported(module.origin(), "only compute shaders can run");
   for (const spirv::SpecConstant& constant : spirv::spec_constants(module)) {
     const auto given = options.specialization.find(constant.spec_id);
     const auto is_listed =
@@ -170,35 +163,43 @@ Result<Program> Program::prepare(const spirv::Module& module, const KernelOption
   return program;
 }
 
-std::vector<Slot> slots_of(const Program& program, const Bindings& bindings) {
-  std::vector<Slot> slots;
-  for (const spirv::Resource& resource : program.entry.resources) {
-    const VkDescriptorType type = descriptor_type(resource.kind);
-    if (slots.empty() || slots.back().set != resource.set || slots.back().binding != resource.binding) {
-      slots.push_back({resource.set, resource.binding, type});
+std::vector<Slot> slots_of(std::span<const Program> stages, const Bindings& bindings) {
+  std::map<std::pair<uint32_t, uint32_t>, Slot> by_place;
+  for (const Program& program : stages) {
+    for (const spirv::Resource& resource : program.entry.resources) {
+      const VkDescriptorType type = descriptor_type(resource.kind);
+      Slot& slot = by_place.try_emplace({resource.set, resource.binding}, Slot{resource.set, resource.binding, type})
+                       .first->second;
+      // A texture and a sampler at one binding take a half each.
+      if (slot.type != type && std::max(slot.type, type) <= VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
+        slot.type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
+      slot.count = std::max<size_t>(slot.count,
+                                    resource.count > 0 ? resource.count : bindings.at(slot.set, slot.binding).size());
+      slot.is_written |= resource.writable;
+      const auto use = program.samplers.find(resource.variable);
+      if (use != program.samplers.end()) slot.sampler = use->second;
+      if (type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER && !slot.sampler) slot.sampler.emplace();
+      const spirv::Instruction& declared = program.module.at(resource.type);
+      if (declared.opcode() == spv::Op::OpTypeImage) slot.image_type = &declared;
+      if (declared.opcode() == spv::Op::OpTypeSampledImage)
+        slot.image_type = &program.module.at(declared.id_operand(0));
     }
-    Slot& slot = slots.back();
-    // A texture and a sampler at one binding take a half each.
-    if (slot.type != type && std::max(slot.type, type) <= VK_DESCRIPTOR_TYPE_SAMPLED_IMAGE)
-      slot.type = VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER;
-    slot.count =
-        std::max<size_t>(slot.count, resource.count > 0 ? resource.count : bindings.at(slot.set, slot.binding).size());
-    slot.is_written |= resource.writable;
-    const spirv::Instruction& declared = program.module.at(resource.type);
-    if (type <= VK_DESCRIPTOR_TYPE_COMBINED_IMAGE_SAMPLER) slot.sampler = resource.variable;
-    if (declared.opcode() == spv::Op::OpTypeImage) slot.image_type = &declared;
-    if (declared.opcode() == spv::Op::OpTypeSampledImage) slot.image_type = &program.module.at(declared.id_operand(0));
   }
+  std::vector<Slot> slots;
+  for (const auto& [place, slot] : by_place) slots.push_back(slot);
   return slots;
 }
 
-Result<Pipeline> Pipeline::create(const Context& context, const Program& program, std::vector<Slot> slots) {
+Result<Pipeline> Pipeline::lay_out(const Context& context, std::span<const Program> stages, std::vector<Slot> slots) {
   LW_TRY(check_descriptor_counts(slots, context.adapter.properties.limits));
   Pipeline pipeline = {.slots = std::move(slots)};
+  if (stages[0].entry.stage != spv::ExecutionModel::GLCompute) pipeline.kind = VK_PIPELINE_BIND_POINT_GRAPHICS;
+  for (const Program& each : stages)
+    pipeline.push_constant_bytes = std::max(pipeline.push_constant_bytes, each.push_constant_bytes);
   LW_TRY(create_sets(context, pipeline));
   std::vector<VkDescriptorSetLayout> layouts;
   for (const Owned<VkDescriptorSetLayout>& each : pipeline.set_layouts) layouts.push_back(each.get());
-  const VkPushConstantRange pushed = {VK_SHADER_STAGE_COMPUTE_BIT, 0, program.push_constant_bytes};
+  const VkPushConstantRange pushed = {VK_SHADER_STAGE_ALL, 0, pipeline.push_constant_bytes};
   pipeline.layout = LW_TRY(context.create(context.vk.CreatePipelineLayout, context.vk.DestroyPipelineLayout,
                                           {.sType = VK_STRUCTURE_TYPE_PIPELINE_LAYOUT_CREATE_INFO,
                                            .setLayoutCount = static_cast<uint32_t>(layouts.size()),
@@ -206,7 +207,19 @@ Result<Pipeline> Pipeline::create(const Context& context, const Program& program
                                            .pushConstantRangeCount = pushed.size > 0,
                                            .pPushConstantRanges = &pushed},
                                           "a pipeline layout"));
-  pipeline.handle = LW_TRY(compile(context, program, pipeline.layout.get()));
+  return pipeline;
+}
+
+Result<Pipeline> Pipeline::create(const Context& context, const Program& program, std::vector<Slot> slots) {
+  Pipeline pipeline = LW_TRY(lay_out(context, {&program, 1}, std::move(slots)));
+  ShaderStage stage;
+  const VkComputePipelineCreateInfo info = {.sType = VK_STRUCTURE_TYPE_COMPUTE_PIPELINE_CREATE_INFO,
+                                            .stage = LW_TRY(stage.create(context, program)),
+                                            .layout = pipeline.layout.get()};
+  VkPipeline made = VK_NULL_HANDLE;
+  LW_TRY(check(context.vk.CreateComputePipelines(context.device, VK_NULL_HANDLE, 1, &info, nullptr, &made),
+               "compiling the shader"));
+  pipeline.handle = context.own(made, context.vk.DestroyPipeline);
   return pipeline;
 }
 

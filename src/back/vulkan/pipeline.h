@@ -2,6 +2,7 @@
 #pragma once
 
 #include "back/vulkan/images.h"
+#include "runtime/draw.h"
 
 namespace lanewise::vulkan {
 
@@ -29,17 +30,30 @@ struct Slot {
   uint32_t count = 1;
   bool is_written = false;
   const spirv::Instruction* image_type = nullptr;
-  spirv::Id sampler = spirv::Id::none;
+  std::optional<SamplerUse> sampler;
 
   bool operator==(const Slot&) const = default;
 };
 
 // An array of descriptors with no length is as long as what is bound.
-std::vector<Slot> slots_of(const Program& program, const Bindings& bindings);
+std::vector<Slot> slots_of(std::span<const Program> stages, const Bindings& bindings);
+
+// What a stage's description points to.
+struct ShaderStage {
+  Result<VkPipelineShaderStageCreateInfo> create(const Context& context, const Program& program);
+
+  Owned<VkShaderModule> module;
+  VkSpecializationInfo constants = {};
+  VkPipelineShaderStageRequiredSubgroupSizeCreateInfo subgroup_size = {};
+};
 
 struct Pipeline {
+  // All but the handle.
+  static Result<Pipeline> lay_out(const Context& context, std::span<const Program> stages, std::vector<Slot> slots);
   static Result<Pipeline> create(const Context& context, const Program& program, std::vector<Slot> slots);
 
+  VkPipelineBindPoint kind = VK_PIPELINE_BIND_POINT_COMPUTE;
+  uint32_t push_constant_bytes = 0;
   std::vector<Slot> slots;
   std::vector<Owned<VkDescriptorSetLayout>> set_layouts;
   Owned<VkPipelineLayout> layout;

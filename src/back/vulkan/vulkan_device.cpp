@@ -2,8 +2,10 @@
 
 #include <algorithm>
 
+#include "back/vulkan/drawing.h"
 #include "back/vulkan/launch.h"
 #include "back/vulkan/needs.h"
+#include "passes/one_entry.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -25,6 +27,7 @@ class VulkanDevice : public Device {
   SubgroupSizes subgroup_sizes() const override { return sizes_; }
 
   Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) override;
+  Result<std::unique_ptr<Renderer>> create_renderer(const StageCode& vertex, const StageCode& fragment) override;
 
   Result<> require(std::string_view name) override {
     if (!adapter_.offers(name)) return unsupported({}, "{} lacks {}", adapter_.properties.deviceName, name);
@@ -46,21 +49,45 @@ class VulkanDevice : public Device {
   Result<> dispatch(const Program& program, std::weak_ptr<Pipeline>& pipeline, const Bindings& bindings,
                     const Dispatch& request) {
     Context& open = *LW_TRY(context());
-    std::vector<Slot> slots = slots_of(program, bindings);
-    if (pipeline.expired() || pipeline.lock()->slots != slots) {
-      pipelines_.erase(pipeline.lock());
-      pipeline =
-          *pipelines_.insert(std::make_shared<Pipeline>(LW_TRY(Pipeline::create(open, program, std::move(slots)))))
-               .first;
+    std::vector<Slot> slots = slots_of({&program, 1}, bindings);
+    if (pipeline.expired() || pipeline.lock()->slots != slots)
+      replace(pipeline, LW_TRY(Pipeline::create(open, program, std::move(slots))));
+    const std::array<uint32_t, 3>& groups = request.groups;
+    for (size_t axis = 0; axis < 3; ++axis) {
+      LW_TRY(check_limit("a count of workgroups", groups[axis], "maxComputeWorkGroupCount",
+                         adapter_.properties.limits.maxComputeWorkGroupCount[axis]));
     }
-    const Result<> ran = launch(open, mirrors_, program, *pipeline.lock(), bindings, request);
-    const Result<> settled = mirrors_.settle(ran ? &open : nullptr);
-    return ran ? settled : ran;
+    Launch launch(open, mirrors_, *pipeline.lock());
+    LW_TRY(launch.bind(bindings));
+    LW_TRY(launch.run(
+        request, [&](VkCommandBuffer commands) { open.vk.CmdDispatch(commands, groups[0], groups[1], groups[2]); }));
+    if (request.control != nullptr) request.control->groups_done += uint64_t{groups[0]} * groups[1] * groups[2];
+    return {};
+  }
+
+  Result<> draw(std::span<const Program> stages, std::weak_ptr<GraphicsPipeline>& pipeline, const Bindings& bindings,
+                const Draw& what, const Dispatch& how) {
+    if (what.index_bytes == 1) LW_TRY(require("indexTypeUint8"));
+    Context& open = *LW_TRY(context());
+    std::vector<Slot> slots = slots_of(stages, bindings);
+    DrawForm form(what);
+    if (pipeline.expired() || pipeline.lock()->slots != slots || pipeline.lock()->form != form) {
+      replace(pipeline, LW_TRY(GraphicsPipeline::create(open, stages, std::move(slots), std::move(form))));
+    }
+    return vulkan::draw(open, mirrors_, *pipeline.lock(), bindings, what, how);
   }
 
   void release(const std::weak_ptr<Pipeline>& pipeline) { pipelines_.erase(pipeline.lock()); }
 
  private:
+  template <typename Kind>
+  void replace(std::weak_ptr<Kind>& pipeline, Kind fresh) {
+    release(pipeline);
+    const auto kept = std::make_shared<Kind>(std::move(fresh));
+    pipelines_.insert(kept);
+    pipeline = kept;
+  }
+
   Result<> enable(const Names& needs) {
     if (std::ranges::includes(wanted_, needs)) return {};
     if (context_) LW_TRY(mirrors_.vacate(*context_));
@@ -104,9 +131,46 @@ class VulkanKernel : public Kernel {
 };
 
 Result<std::unique_ptr<Kernel>> VulkanDevice::create_kernel(const spirv::Module& module, const KernelOptions& options) {
+  if (LW_TRY(spirv::find_entry_point(module, options.entry)).stage != spv::ExecutionModel::GLCompute) {
+    return unsupported(module.origin(), "only a compute shader can be dispatched");
+  }
   Program program = LW_TRY(Program::prepare(module, options, sizes_.usual, adapter_));
   LW_TRY(enable(program.needs));
   return std::make_unique<VulkanKernel>(*this, std::move(program));
+}
+
+class VulkanRenderer : public Renderer {
+ public:
+  VulkanRenderer(VulkanDevice& device, std::vector<Program> stages) : device_(device), stages_(std::move(stages)) {}
+  ~VulkanRenderer() override { device_.release(pipeline_); }
+
+  std::vector<StageView> stages() const override {
+    std::vector<StageView> views;
+    for (const Program& each : stages_) views.push_back({each.module, each.entry});
+    return views;
+  }
+
+  Result<> draw(const Bindings& bindings, const Draw& what, const Dispatch& how) override {
+    LW_TRY(check_draw(*this, bindings, what));
+    return device_.draw(stages_, pipeline_, bindings, what, how);
+  }
+
+ private:
+  VulkanDevice& device_;
+  std::vector<Program> stages_;
+  std::weak_ptr<GraphicsPipeline> pipeline_;
+};
+
+Result<std::unique_ptr<Renderer>> VulkanDevice::create_renderer(const StageCode& vertex, const StageCode& fragment) {
+  std::vector<Program> stages;
+  for (const auto& [code, model] :
+       {std::pair(vertex, spv::ExecutionModel::Vertex), {fragment, spv::ExecutionModel::Fragment}}) {
+    if (code.module == nullptr) continue;
+    const spirv::Module alone = LW_TRY(passes::one_stage(*code.module, code.options.entry, model));
+    stages.push_back(LW_TRY(Program::prepare(alone, code.options, sizes_.usual, adapter_)));
+    LW_TRY(enable(stages.back().needs));
+  }
+  return std::make_unique<VulkanRenderer>(*this, std::move(stages));
 }
 
 Result<std::vector<std::unique_ptr<Device>>> open_all(const DeviceOptions& options) {

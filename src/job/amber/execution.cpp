@@ -4,6 +4,7 @@
 #include <set>
 
 #include "base/error.h"
+#include "job/amber/evidence.h"
 #include "job/amber/expect.h"
 #include "job/amber/fit.h"
 #include "job/amber/requirements.h"
@@ -14,8 +15,9 @@ namespace {
 // The missed expectations of one execution, each once however often a REPEAT misses it.
 class Misses {
  public:
-  void add(const amber::Command& command, const Error& miss) {
+  void add(const amber::Command& command, Error miss, std::span<const JobBuffer> buffers, const RunOptions& options) {
     if (!commands_.insert(&command).second || commands_.size() > most_shown) return;
+    add_pictures(miss, command, buffers, options);
     shown_.insert(shown_.end(), miss.diagnostics.begin(), miss.diagnostics.end());
   }
 
@@ -166,7 +168,7 @@ Result<Execution::Outcome> Execution::run_commands(Expectations expectations) {
         const Result<> done = execute(command, expectations, outcome);
         if (done) continue;
         if (done.error().failure != Failure::wrong_result) return done.error();
-        misses.add(command, done.error());
+        misses.add(command, done.error(), buffers_, options_);
       }
     }
   }

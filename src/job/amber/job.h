@@ -47,6 +47,8 @@ struct RunOptions {
   ProgressMeter* progress = nullptr;            // of the same control
   std::function<void(std::string_view)> print;  // receives debugPrintfEXT messages
   std::vector<Snapshot>* results = nullptr;     // receives the data as the run leaves it
+  // Saves a picture of a failed expectation under a name that ends so, and gives that name.
+  std::function<Result<std::string>(const std::string& ending, std::string_view png)> save_picture;
 };
 
 struct RunSummary {

@@ -91,7 +91,17 @@ Result<std::unique_ptr<Renderer>> Kernels::renderer_for(const amber::Pipeline& p
                       subgroup_size_of(pipeline.subgroup, device_.subgroup_sizes(), subgroup_size_)}};
   };
   const std::optional<amber::Attached>& fragment = pipeline.graphics->fragment;
-  return device_.create_renderer(LW_TRY(code_of(pipeline)), fragment ? LW_TRY(code_of(*fragment)) : StageCode());
+  StageCode second = fragment ? LW_TRY(code_of(*fragment)) : StageCode();
+  if (fragment) give_framebuffer_height(second, pipeline.graphics->state.size[1]);
+  return device_.create_renderer(LW_TRY(code_of(pipeline)), second);
+}
+
+void give_framebuffer_height(StageCode& fragment, uint32_t height) {
+  for (const spirv::SpecConstant& constant : spirv::spec_constants(*fragment.module)) {
+    if (constant.name != "FRAMEBUFFER_HEIGHT" || constant.default_bits != 0) continue;
+    const bool is_float = constant.type.kind == spirv::ScalarKind::floating_point;
+    fragment.options.specialization.emplace(constant.spec_id, is_float ? float_bits(constant.type, height) : height);
+  }
 }
 
 }  // namespace lanewise::job

@@ -76,6 +76,14 @@ Result<Transfer> parse_transfer(std::string_view flag, std::string_view text) {
 
 Location Transfer::place() const { return in_file(file == "-" ? "--out " + name : file.string()); }
 
+std::vector<std::string> names_in(const ShaderRequest& request) {
+  std::vector<std::string> names;
+  for (const Transfer& input : request.inputs) names.push_back(input.name);
+  for (const Transfer& output : request.outputs) names.push_back(output.name);
+  for (const Setting& setting : request.settings) names.push_back(setting.name);
+  return names;
+}
+
 Result<Transfer> parse_input(std::string_view text) {
   Transfer input = LW_TRY(parse_transfer("--in", text));
   if (input.is_printed()) return error({}, "--in reads a file, not standard input");

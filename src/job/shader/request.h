@@ -37,6 +37,8 @@ struct ShaderRequest {
   std::vector<uint32_t> groups;
 };
 
+std::vector<std::string> names_in(const ShaderRequest& request);
+
 Result<Transfer> parse_input(std::string_view text);
 Result<Transfer> parse_output(std::string_view text);
 Result<Setting> parse_setting(std::string_view text);

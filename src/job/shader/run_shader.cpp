@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "job/shader/full_screen.h"
 #include "job/shader/shader_data.h"
 #include "job/shader/specialization.h"
 #include "spirv/grammar.h"
@@ -25,21 +26,6 @@ Result<std::array<uint32_t, 3>> groups_to_run(const Kernel& kernel, const Shader
             has_rows ? fmt::format("{},{}", data[1], data[0]) : std::to_string(count_of(data)));
 }
 
-Result<> check_is_compute(const spirv::Module& module, std::string_view name) {
-  const spirv::EntryPoint entry = LW_TRY(spirv::find_entry_point(module, name));
-  if (entry.stage == spv::ExecutionModel::GLCompute) return {};
-  return unsupported(module.origin(), "'{}' is a {} shader, and only compute shaders can run", entry.name,
-                     spirv::enumerant_name("ExecutionModel", static_cast<uint32_t>(entry.stage)));
-}
-
-std::vector<std::string> names_in(const ShaderRequest& request) {
-  std::vector<std::string> names;
-  for (const Transfer& input : request.inputs) names.push_back(input.name);
-  for (const Transfer& output : request.outputs) names.push_back(output.name);
-  for (const Setting& setting : request.settings) names.push_back(setting.name);
-  return names;
-}
-
 Result<std::vector<Transfer>> writable_inputs(const Interface& interface, const ShaderRequest& request) {
   std::vector<Transfer> outputs;
   for (const Transfer& input : request.inputs) {
@@ -54,7 +40,12 @@ Result<std::vector<Transfer>> writable_inputs(const Interface& interface, const 
 
 Result<std::vector<OutputBytes>> run_shader(const spirv::Module& module, Device& device, const ShaderRequest& request,
                                             const RunOptions& options) {
-  LW_TRY(check_is_compute(module, request.entry));
+  const spirv::EntryPoint entry = LW_TRY(spirv::find_entry_point(module, request.entry));
+  if (entry.stage == spv::ExecutionModel::Fragment) return run_full_screen(module, device, request, options);
+  if (entry.stage != spv::ExecutionModel::GLCompute) {
+    return unsupported(module.origin(), "'{}' is a {} shader, and only a compute or a fragment shader can run alone",
+                       entry.name, spirv::enumerant_name("ExecutionModel", static_cast<uint32_t>(entry.stage)));
+  }
 
   // Specialisation comes first, because it can change the lengths of arrays and the size of a workgroup.
   ShaderRequest rest = request;

@@ -1,0 +1,33 @@
+#include "api/shadertoy.h"
+
+#include "base/error.h"
+#include "base/files.h"
+
+namespace lanewise {
+namespace {
+
+constexpr std::string_view surroundings = R"(#version 450
+layout(push_constant) uniform Shadertoy {{ vec3 iResolution; float iTime; vec4 iMouse; vec4 iDate; float iTimeDelta; int iFrame; }};
+layout(binding = 0) uniform sampler2D iChannel0; layout(binding = 1) uniform sampler2D iChannel1;
+layout(binding = 2) uniform sampler2D iChannel2; layout(binding = 3) uniform sampler2D iChannel3;
+layout(location = 0) out vec4 shadertoy_color;
+#include "{}"
+void main() {{ vec4 c = vec4(0); mainImage(c, gl_FragCoord.xy); shadertoy_color = vec4(c.rgb, 1); }}
+)";
+
+}  // namespace
+
+Result<spirv::Module> compile_glsl_file(const std::filesystem::path& path, const glsl::Options& options) {
+  const std::shared_ptr<const Source> source = LW_TRY(read_source(path));
+  const auto mentions = [&](std::string_view text) { return source->text.find(text) != std::string::npos; };
+  if (!mentions("mainImage") || options.stage == spv::ExecutionModel::Vertex) return glsl::compile(source, options);
+  glsl::Options for_fragment = options;
+  for_fragment.stage = spv::ExecutionModel::Fragment;
+  const std::string text = fmt::format(surroundings, path.filename().string());
+  Result<spirv::Module> wrapped = glsl::compile(make_source(path.string() + " (around mainImage)", text), for_fragment);
+  return wrapped || !(mentions("main(") || mentions("main (")) ? std::move(wrapped) : glsl::compile(source, options);
+}
+
+bool is_shadertoy(const spirv::Module& module) { return module.find_named("shadertoy_color") != spirv::Id::none; }
+
+}  // namespace lanewise
