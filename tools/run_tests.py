@@ -15,12 +15,13 @@ import vulkan_driver
 from project import ROOT, in_parallel, run
 
 # The last is a folder of jobs beside the clone, which not everyone has.
-JOB_FOLDERS = ["tests/jobs", "examples", "bench/workloads", "../shared/workloads"]
+JOB_FOLDERS = ["tests/jobs", "examples", "bench/workloads", "bench/draws", "../shared/workloads"]
 # Results must not depend on the instruction set or on the width of a batch.
 OTHER_CODE = ["--target x86-64-v2", "--target x86-64-v3", "--width 1", "--width 4", "--width 64"]
 DEVICES = ["cpu", "reference"]
 # Outside jobs, which not everyone has either.
 CORPUS = Path(os.environ.get("LANEWISE_CORPUS") or ROOT.parent / "shared/corpus").absolute() / "amber"
+UNSUPPORTED = {"multisample", "geometry-feature"}
 SUITE_SECONDS = 1800
 JOB_SECONDS = 300
 
@@ -61,10 +62,10 @@ def count_jobs(output: str) -> Counts | None:
     return Counts(*map(int, found.groups())) if found else None
 
 
-def multisample_jobs(corpus: Path) -> set[Path]:
+def unsupported_jobs(corpus: Path) -> set[Path]:
     with (corpus / "manifest.tsv").open(encoding="utf-8", newline="") as manifest:
         rows = csv.DictReader(manifest, delimiter="\t")
-        return {corpus / row["path"] for row in rows if "multisample" in row["needs"].split(",")}
+        return {corpus / row["path"] for row in rows if UNSUPPORTED & set(row["needs"].split(","))}
 
 
 def count_required_jobs(may_skip: set[Path], output: str) -> Counts | None:
@@ -110,13 +111,13 @@ def suites_of(preset: str) -> Iterator[Suite]:
         command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), *flags.split(), "tests/jobs"]
         yield Suite(f"{preset} tests/jobs {flags}", command, count_jobs)
     if (CORPUS / "compute").is_dir():
-        count = functools.partial(count_required_jobs, multisample_jobs(CORPUS))
+        count = functools.partial(count_required_jobs, unsupported_jobs(CORPUS))
         for device in DEVICES:
             command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), "--device", device]
-            yield Suite(f"{preset} corpus --device {device}", [*command, CORPUS / "compute"], count)
+            yield Suite(f"{preset} corpus --device {device}", [*command, CORPUS / "compute", CORPUS / "draw"], count)
     if vulkan_driver.HAS_RECENT:
-        folders = [folder for folder in (ROOT / "bench/workloads", CORPUS / "compute") if folder.is_dir()]
-        count = functools.partial(count_validated_jobs, multisample_jobs(CORPUS) if CORPUS.is_dir() else set())
+        folders = [folder for folder in (ROOT / "bench", CORPUS / "compute", CORPUS / "draw") if folder.is_dir()]
+        count = functools.partial(count_validated_jobs, unsupported_jobs(CORPUS) if CORPUS.is_dir() else set())
         command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), "--device", "vulkan", *folders]
         yield Suite(f"{preset} workloads and corpus --device vulkan", command, count)
 

@@ -32,18 +32,12 @@ ColorTarget::Color ColorTarget::load(const Quad& quad) const {
   return color;
 }
 
-inline void ColorTarget::store_bytes(const Quad& quad, const Color& color) const {
+inline Ints ColorTarget::packed(const Color& color, const std::array<int32_t, 4>& offsets) {
   // Adding 2^23 rounds to even, and leaves the integer in the low bits.
   const auto bits = [&](size_t channel) {
-    return (std::bit_cast<Ints>(clamp(color[channel], 0, 1) * 255 + 0x1p23F) & 255) << format_.channels[channel].offset;
+    return (std::bit_cast<Ints>(clamp(color[channel], 0, 1) * 255 + 0x1p23F) & 255) << offsets[channel];
   };
-  const auto words = std::bit_cast<std::array<int32_t, 4>>(bits(0) | bits(1) | bits(2) | bits(3));
-  if (quad.mask != 15)
-    return for_each_pixel(quad.mask, [&](uint32_t pixel) { std::memcpy(texel_at(quad, pixel), &words[pixel], 4); });
-  std::byte* upper = texel_at(quad, 0);
-  std::byte* lower = upper + level_.row_pitch;
-  std::memcpy(upper, &words[0], 8);
-  std::memcpy(lower, &words[2], 8);
+  return bits(0) | bits(1) | bits(2) | bits(3);
 }
 
 void ColorTarget::store(const Quad& quad, const Color& color) const {
@@ -108,16 +102,37 @@ ColorTarget::Color ColorTarget::blend(Color source, Color second, const Color& d
 }
 
 void ColorTarget::write(std::span<const Quad> quads, const Sources& sources) const {
-  const Floats opaque = holds_integers_ ? all_bits(1) : all(1);
+  // What the shader lacks is read from one place for every quad.
+  const Floats defaults[] = {all(0), holds_integers_ ? all_bits(1) : all(1)};
+  Sources planes = sources;
+  std::array<size_t, 8> steps = {};
+  for (size_t which = 0; which < planes.size(); ++which) {
+    steps[which] = planes[which] != nullptr ? 4 : 0;
+    if (planes[which] == nullptr) planes[which] = reinterpret_cast<const uint32_t*>(&defaults[which % 4 == 3]);
+  }
   const bool blends = state_.blends && !holds_integers_;
+  const bool is_four_bytes = is_four_bytes_;
+  const QuadWords words(level_);
+  const auto& [red, green, blue, alpha] = format_.channels;
+  const std::array<int32_t, 4> offsets = {red.offset, green.offset, blue.offset, alpha.offset};
   for (size_t index = 0; index < quads.size(); ++index) {
-    const auto plane = [&](size_t which) {
-      return sources[which] != nullptr ? load_quad(sources[which] + 4 * index) : which % 4 == 3 ? opaque : all(0);
+    const auto color_from = [&](size_t first) {
+      const auto plane = [&](size_t which) { return load_quad(planes[which] + steps[which] * index); };
+      return Color{plane(first), plane(first + 1), plane(first + 2), plane(first + 3)};
     };
-    const Quad quad = quads[index];
-    Color color = {plane(0), plane(1), plane(2), plane(3)};
-    if (blends) color = blend(color, {plane(4), plane(5), plane(6), plane(7)}, load(quad));
-    is_four_bytes_ ? store_bytes(quad, color) : store(quad, color);
+    const auto blended = [&] { return blend(color_from(0), color_from(4), load(quads[index])); };
+    const Quad& quad = quads[index];
+    if (!is_four_bytes) {
+      store(quad, blends ? blended() : color_from(0));
+      continue;
+    }
+    const Ints fresh = blends ? packed(blended(), offsets) : packed(color_from(0), offsets);
+    if (words.holds(quad)) {
+      words.store(quad, truths_of(quad.mask) ? fresh : words.load(quad));
+    } else {
+      const auto each = std::bit_cast<std::array<int32_t, 4>>(fresh);
+      for_each_pixel(quad.mask, [&](uint32_t pixel) { std::memcpy(texel_at(quad, pixel), &each[pixel], 4); });
+    }
   }
 }
 

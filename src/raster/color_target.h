@@ -24,7 +24,7 @@ class ColorTarget {
   }
   Color load(const Quad& quad) const;
   void store(const Quad& quad, const Color& color) const;
-  void store_bytes(const Quad& quad, const Color& color) const;
+  static Ints packed(const Color& color, const std::array<int32_t, 4>& offsets);
   Color blend(Color source, Color second, const Color& destination) const;
 
   const DrawState& state_;

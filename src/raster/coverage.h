@@ -1,6 +1,8 @@
 // Which pixels a triangle covers, exactly. A centre on an edge belongs to it only if that is a top or a left edge.
 #pragma once
 
+#include <cstdlib>
+
 #include "raster/quad.h"
 #include "raster/setup.h"
 
@@ -21,6 +23,34 @@ void for_each_quad(const Triangle& triangle, const Bounds& area, const Visit& vi
     const bool owns_ties = a > 0 || (a == 0 && b > 0);
     edges[from] = {a * subpixels, b * subpixels,
                    a * (subpixels / 2 - triangle.x[from]) + b * (subpixels / 2 - triangle.y[from]) - !owns_ties};
+  }
+  const auto give = [&](int32_t x, int32_t y, uint32_t mask) {
+    if (mask != 0)
+      visit(Quad{static_cast<uint16_t>(x), static_cast<uint16_t>(y), static_cast<uint8_t>(mask), triangle.is_back});
+  };
+  // Near a short edge its function fits 32 bits, and testing each quad is quicker than finding spans.
+  constexpr int64_t short_step = int64_t{12} * subpixels * subpixels;
+  const auto is_short = [](const Edge& edge) {
+    return std::abs(edge.per_x) < short_step && std::abs(edge.per_y) < short_step;
+  };
+  if (is_short(edges[0]) & is_short(edges[1]) & is_short(edges[2])) {
+    const int32_t left = box.left & ~1;
+    for (int32_t y = box.top & ~1; y < box.bottom; y += 2) {
+      const auto start = [&](const Edge& edge) {
+        const auto per_x = static_cast<int32_t>(edge.per_x);
+        const auto per_y = static_cast<int32_t>(edge.per_y);
+        return static_cast<int32_t>(edge.per_x * left + edge.per_y * y + edge.constant) + (Ints{0, -1, 0, -1} & per_x) +
+               (Ints{0, 0, -1, -1} & per_y);
+      };
+      std::array values = {start(edges[0]), start(edges[1]), start(edges[2])};
+      const uint32_t rows = (y >= box.top ? 3 : 0) | (y + 1 < box.bottom ? 12 : 0);
+      for (int32_t x = left; x < box.right; x += 2) {
+        const uint32_t columns = (x >= box.left ? 5 : 0) | (x + 1 < box.right ? 10 : 0);
+        give(x, y, rows & columns & mask_of((values[0] | values[1] | values[2]) >= 0));
+        for (size_t edge = 0; edge < 3; ++edge) values[edge] += static_cast<int32_t>(2 * edges[edge].per_x);
+      }
+    }
+    return;
   }
   const auto span_of = [&](int32_t y) -> std::pair<int32_t, int32_t> {
     if (y < box.top || y >= box.bottom) return {box.right, box.left};
@@ -43,9 +73,7 @@ void for_each_quad(const Triangle& triangle, const Bounds& area, const Visit& vi
     const int32_t first_whole = std::max(upper_left, lower_left);
     const int32_t last_whole = std::min(upper_right, lower_right) - 2;
     for (int32_t x = std::min(upper_left, lower_left) & ~1, end = std::max(upper_right, lower_right); x < end; x += 2) {
-      const uint32_t mask = x >= first_whole && x <= last_whole ? 15 : mask_of((x >= lefts) & (x < rights));
-      if (mask != 0)
-        visit(Quad{static_cast<uint16_t>(x), static_cast<uint16_t>(y), static_cast<uint8_t>(mask), triangle.is_back});
+      give(x, y, x >= first_whole && x <= last_whole ? 15 : mask_of((x >= lefts) & (x < rights)));
     }
   }
 }

@@ -38,6 +38,9 @@ DepthStencil::DepthStencil(const Draw& draw) : state_(draw.state) {
   tests_depth_ = state_.depth.tests && format.has_depth;
   has_bounds_ = state_.depth.has_bounds() && format.has_depth;
   tests_stencil_ = state_.tests_stencil && format.has_stencil;
+  is_only_float_depth_ = tests_depth_ && !has_bounds_ && texel_bytes_ == 4 && depth_.bits == 32;
+  for (uint32_t order = 0; order < 3; ++order)
+    passes_if_[order] = truths_of(passes(state_.depth.compare, order, 1) ? 15 : 0);
 }
 
 // Floats that are not negative are in the order of their bits.
@@ -46,7 +49,7 @@ uint32_t DepthStencil::stored_form(float depth) const {
   return static_cast<uint32_t>(static_cast<double>(depth) * ((1U << depth_.bits) - 1) + 0x1p52 - 0x1p52);
 }
 
-uint32_t DepthStencil::test(const Quad& quad, Floats depth) const {
+uint32_t DepthStencil::test_each(const Quad& quad, Floats depth) const {
   depth = clamped(depth);
   const StencilFace& face = state_.stencil[quad.is_back];
   const uint32_t depth_bits = depth_.bits == 32 ? ~0U : (1U << depth_.bits) - 1;

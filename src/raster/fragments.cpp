@@ -19,7 +19,7 @@ Floats value_at(const Slope& slope, const Triangle& triangle, const Quad& quad) 
 
 // At the first vertex, and from there to each of the others. So a value that is the same at all three comes out
 // exactly.
-std::array<float, 3> differences(const Triangle& triangle, size_t word) {
+[[gnu::always_inline]] inline std::array<float, 3> differences(const Triangle& triangle, size_t word) {
   const auto at = [&](size_t vertex) { return std::bit_cast<float>(triangle.vertices[vertex][word]); };
   const auto to = [&](size_t vertex) { return at(vertex) == at(0) ? 0 : at(vertex) - at(0); };
   return {at(0), to(1), to(2)};

@@ -129,7 +129,7 @@ bool Setup::clip(Polygon& polygon, bool is_closed) const {
                                                   [](const Corner& at) { return at[3] > least_w; });
 }
 
-Setup::Spot Setup::project(const Corner& corner) const {
+[[gnu::always_inline]] inline Setup::Spot Setup::project(const Corner& corner) const {
   const double inverse = 1 / corner[3];
   const auto place = [&](double start, double length, double position) {
     return snapped(std::clamp(start + (position * inverse + 1) * length / 2, -2 * guard_band, 2 * guard_band));
@@ -146,17 +146,21 @@ void Setup::add(uint32_t primitive, std::vector<Triangle>& triangles) const {
   polygon.count = corners_of(draw_.topology);
   const std::array<uint32_t, 3> positions = positions_in(draw_.topology, primitive);
   double sum = 0;
+  bool is_in_view = true;
   for (uint32_t index = 0; index < 3; ++index) {
     const uint32_t* vertex = base.vertices[index] = vertices_.at(positions[index]);
     Corner& corner = polygon.corners[index];
     for (size_t axis = 0; axis < 4; ++axis) sum += corner[axis] = real(vertex[position_[axis]]);
     corner[4] = index == 1;
     corner[5] = index == 2;
+    const double w = corner[3];
+    is_in_view &=
+        (std::abs(corner[0]) <= w) & (std::abs(corner[1]) <= w) & (corner[2] >= 0) & (corner[2] <= w) & (w > least_w);
   }
   base.provoking = base.vertices[0];
   const uint32_t corners = polygon.count;
-  if (!std::isfinite(sum) || is_culled(base.vertices) || !clip(polygon, corners == 3) || polygon.count < corners)
-    return;
+  if (!std::isfinite(sum) || is_culled(base.vertices)) return;
+  if (!is_in_view && (!clip(polygon, corners == 3) || polygon.count < corners)) return;
   if (corners == 1) return add_point(project(polygon.corners[0]), base.provoking, base, triangles);
   if (corners == 2) return add_line(project(polygon.corners[0]), project(polygon.corners[1]), base, triangles);
   add_polygon(polygon, base, triangles);

@@ -108,9 +108,10 @@ TEST(AmberScript, AMistakeHasItsPlaceAndCause) {
   EXPECT_EQ(error_of(parse(make_source("job", ""))), "job:1:1: error: a job must start with the line '#!amber'");
 }
 
-TEST(AmberScript, WhatIsNotComputeIsUnsupportedRatherThanWrong) {
-  for (const char* text : {"PIPELINE graphics p\nEND", "PIPELINE ray_tracing p\nEND", "SHADER compute s HLSL\nEND",
-                           "ACCELERATION_STRUCTURE TOP_LEVEL t\nEND", "IMAGE i FORMAT R8_UNORM WIDTH 1 SAMPLES 4"}) {
+TEST(AmberScript, WhatIsNotOfferedIsUnsupportedRatherThanWrong) {
+  for (const char* text :
+       {"PIPELINE graphics p\nPATCH_CONTROL_POINTS 3\nEND", "PIPELINE ray_tracing p\nEND", "SHADER compute s HLSL\nEND",
+        "ACCELERATION_STRUCTURE TOP_LEVEL t\nEND", "IMAGE i FORMAT R8_UNORM WIDTH 1 SAMPLES 4"}) {
     EXPECT_EQ(parse_job(text).error().failure, Failure::unsupported) << text;
   }
 }

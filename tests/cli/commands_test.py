@@ -104,7 +104,7 @@ class ShaderTest(ProgramTest):
         self.assertRegex(self.error_of("compile s.comp -o s.spv"), "^s.comp:3:.*error: .*undeclared")
         self.assertRegex(self.error_of("run cut.spv"), "^cut.spv: error: ")
         self.assertEqual(self.error_of("run no.comp"), "no.comp: error: cannot read it: No such file or directory")
-        self.assertIn("only compute shaders can run", self.error_of("run a.frag", 3))
+        self.assertIn("give --size", self.error_of("run a.frag"))
         self.assertIn("must end in .spv", self.error_of("compile a.frag -o a.txt"))
 
     def test_reflect_gives_the_layouts_of_the_specification(self) -> None:

@@ -6,14 +6,14 @@ from xml.etree import ElementTree
 from program import ENDLESS, ProgramTest
 
 STORE = "layout(binding = 0) buffer B { uint v[]; }; void main() { v[1] = 7u; }"
-GRAPHICS = "#!amber\nSHADER vertex v PASSTHROUGH\nPIPELINE graphics p\nATTACH v\nEND\n"
+RAY_TRACING = "#!amber\nPIPELINE ray_tracing p\nEND\n"
 
 
 class JobsTest(ProgramTest):
     def write_suite(self) -> None:
         self.job("suite/a.amber", STORE, "EXPECT v IDX 0 EQ 0 7")
         self.job("suite/b.amber", STORE, "EXPECT v IDX 0 EQ 0 8")
-        self.write("suite/deep/c.AMBER", GRAPHICS)
+        self.write("suite/deep/c.AMBER", RAY_TRACING)
         self.write("suite/e.amber", "#!amber\nNONSENSE\n")
         self.write("suite/notes.txt", "not a job")
 
@@ -24,7 +24,7 @@ class JobsTest(ProgramTest):
     def test_run_tells_bad_input_from_what_is_unsupported(self) -> None:
         self.write_suite()
         self.assertRegex(self.error_of("run suite/e.amber", 2), "^suite/e.amber:2:1: error: .*NONSENSE")
-        self.assertRegex(self.error_of("run suite/deep/c.AMBER", 3), "^suite/deep/c.AMBER:[23]:")
+        self.assertRegex(self.error_of("run suite/deep/c.AMBER", 3), "^suite/deep/c.AMBER:2:")
         self.assertIn("--size is for one shader", self.error_of("run suite/a.amber --size 4"))
 
     def test_every_job_is_reported_once_and_in_order(self) -> None:
@@ -43,7 +43,7 @@ class JobsTest(ProgramTest):
 
     def test_a_job_that_times_out_fails_alone(self) -> None:
         self.job("a.amber", ENDLESS)
-        self.write("b.amber", GRAPHICS)
+        self.write("b.amber", RAY_TRACING)
         result = self.attempt("test", "a.amber", "b.amber", "--timeout", "0.3")
         self.assertEqual(result.stdout, "FAIL a.amber\nSKIP b.amber\n0 passed, 1 failed, 1 skipped\n")
         self.assertIn("time limit of 0.3 s", result.stderr)

@@ -110,7 +110,15 @@ Result<VkBufferView> Launch::texel_view(const Slot& slot, const Image& image) {
   const uint64_t offset = mirror.offset_of(image.levels[0].data);
   LW_TRY(check_offset(offset, limits_.minTexelBufferOffsetAlignment));
   const bool is_storage = slot.type == VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER;
-  return hold(LW_TRY(create_texel_view(context_, image, is_storage, mirror.copy.buffer.get(), offset)));
+  // A view's format must allow every use of its buffer, so it gets a buffer of its own over the same memory.
+  const VkBufferCreateInfo info = {
+      .sType = VK_STRUCTURE_TYPE_BUFFER_CREATE_INFO,
+      .size = mirror.host.size(),
+      .usage = is_storage ? VK_BUFFER_USAGE_STORAGE_TEXEL_BUFFER_BIT : VK_BUFFER_USAGE_UNIFORM_TEXEL_BUFFER_BIT};
+  const Instance& vk = context_.vk;
+  const VkBuffer alias = hold(LW_TRY(context_.create(vk.CreateBuffer, vk.DestroyBuffer, info, "a texel buffer")));
+  LW_TRY(check(vk.BindBufferMemory(context_.device, alias, mirror.copy.memory.get(), 0), "making a texel buffer"));
+  return hold(LW_TRY(create_texel_view(context_, image, is_storage, alias, offset)));
 }
 
 Result<VkImageView> Launch::image_view(const ImageKey& key, const Image& image, bool is_written) {

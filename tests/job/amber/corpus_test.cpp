@@ -43,10 +43,10 @@ TEST_F(JobCorpus, NoComputeJobIsBadInput) {
   }
 }
 
-TEST_F(JobCorpus, EveryDrawJobIsUnsupported) {
+TEST_F(JobCorpus, NoDrawJobIsBadInput) {
   for (const fs::path& path : jobs("draw")) {
     const Result<job::Job> job = job::load_job(path);
-    EXPECT_TRUE(!job && job.error().failure == Failure::unsupported) << path << ": " << error_of(job);
+    EXPECT_TRUE(job || job.error().failure == Failure::unsupported) << path << ": " << error_of(job);
   }
 }
 

@@ -73,7 +73,7 @@ TEST(LoadJob, NamesWhatIsNotOffered) {
   EXPECT_EQ(error_of(job), "job:3:16: error: the feature 'geometryShader' is not supported");
   EXPECT_EQ(job.error().failure, Failure::unsupported);
   EXPECT_EQ(job_of("DEVICE_EXTENSION VK_KHR_ray_query").error().failure, Failure::unsupported);
-  EXPECT_EQ(job_of("SHADER vertex v PASSTHROUGH").error().failure, Failure::unsupported);
+  EXPECT_EQ(job_of("SHADER geometry g GLSL\nvoid main() {}\nEND").error().failure, Failure::unsupported);
 }
 
 TEST(RunJob, RunsCommandsInOrderFromFreshBuffers) {

@@ -55,6 +55,13 @@ class Sampling {
         type_(type),
         unfused_(lookup.lod),
         coordinates_(lookup.coordinates) {
+    // A filter is linear, so fractions are filtered as whole numbers and divided once.
+    for (size_t index = 0; index < 4 && type == Type::f32 && !lookup.reference; ++index) {
+      Channel& channel = format_.channels[index];
+      if (channel.encoding != Encoding::unorm || channel.bits == 0 || channel.bits > 16) continue;
+      channel.encoding = Encoding::uscaled;
+      ones_[index] = (1 << channel.bits) - 1;
+    }
     if (image.dimension() != spv::Dim::Cube) return;
     face_.emplace(lookup.coordinates);
     coordinates_ = face_coordinates(face_->project(lookup.coordinates));
@@ -66,14 +73,14 @@ class Sampling {
     const Value is_linear = select(lod <= 0, context_.boolean(interpolates(sampler_.magnify)),
                                    context_.boolean(interpolates(sampler_.minify)));
     const auto in_level = [&](Value level) { return filter(image_.level_at(level), is_linear); };
-    if (!bound_.has_mips || !sampler_.normalized_coordinates) return swizzled(in_level(context_.u32(0)));
+    if (!bound_.has_mips || !sampler_.normalized_coordinates) return finished(in_level(context_.u32(0)));
 
     const Value level = select(lod > 0, min(lod, real_of(max(image_.level_count(), 1) - 1)), 0);
-    if (!interpolates(sampler_.mipmap)) return swizzled(in_level(integer_of((level + 0.5).apply(Op::ceil)) - 1));
+    if (!interpolates(sampler_.mipmap)) return finished(in_level(integer_of((level + 0.5).apply(Op::ceil)) - 1));
     const Value finer = integer_of(floor(level));
     const Value weight = level - floor(level);
     const Values texel = in_level(finer);
-    return swizzled(replaced_if(weight > 0, texel, [&] { return mix(texel, in_level(finer + 1), weight); }));
+    return finished(replaced_if(weight > 0, texel, [&] { return mix(texel, in_level(finer + 1), weight); }));
   }
 
   Values gather(uint32_t component) const {
@@ -89,12 +96,17 @@ class Sampling {
       texels = {block[2], block[3], block[1], block[0]};
     }
     Values gathered;
-    for (const Values& texel : texels) gathered.push_back(swizzled(texel)[component]);
+    for (const Values& texel : texels) gathered.push_back(finished(texel)[component]);
     return gathered;
   }
 
  private:
-  Values swizzled(const Values& texel) const { return lookup_.reference ? texel : swizzle(texel, bound_.swizzles); }
+  Values finished(Values texel) const {
+    for (size_t index = 0; index < texel.size(); ++index) {
+      if (ones_[index] != 1) texel[index] = texel[index] / ones_[index];
+    }
+    return lookup_.reference ? texel : swizzle(texel, bound_.swizzles);
+  }
 
   // The square of a step's length, in texels of the first level.
   Value squared_step(Values step) const {
@@ -236,7 +248,7 @@ class Sampling {
       const bool is_one = sampler_.border == BorderColor::opaque_white ||
                           (sampler_.border == BorderColor::opaque_black && channel == 3);
       if (is_one && format_.channels[channel].bits != 0) {
-        texel[channel] = select(context_.value(address.valid), texel[channel], 1);
+        texel[channel] = select(context_.value(address.valid), texel[channel], ones_[channel]);
       }
     }
     if (lookup_.reference && type_ == Type::f32) {
@@ -255,7 +267,8 @@ class Sampling {
   const Lookup& lookup_;
   Type type_;
   Unfused unfused_;
-  Values coordinates_;  // within the face, for a cube
+  std::array<double, 4> ones_ = {1, 1, 1, 1};  // as each channel is read
+  Values coordinates_;                         // within the face, for a cube
   std::optional<CubeFace> face_;
 };
 

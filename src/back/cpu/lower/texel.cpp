@@ -122,7 +122,7 @@ Value decode(const Channel& channel, Value field) {
   switch (channel.encoding) {
     case Encoding::unorm: return from_unorm(field, channel.bits);
     case Encoding::snorm: return from_snorm(field, channel.bits);
-    case Encoding::uscaled: return field.convert(Op::utof, Type::f32);
+    case Encoding::uscaled: return field.convert(channel.bits < 32 ? Op::stof : Op::utof, Type::f32);
     case Encoding::sscaled: return sign_extend_field(field, channel.bits).convert(Op::stof, Type::f32);
     case Encoding::uint: return field;
     case Encoding::sint: return sign_extend_field(field, channel.bits);
