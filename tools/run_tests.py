@@ -22,6 +22,8 @@ DEVICES = ["cpu", "reference"]
 # Outside jobs, which not everyone has either.
 CORPUS = Path(os.environ.get("LANEWISE_CORPUS") or ROOT.parent / "shared/corpus").absolute() / "amber"
 UNSUPPORTED = {"multisample", "geometry-feature"}
+# lavapipe cannot sample this format.
+NOT_ON_VULKAN = {CORPUS / "draw/cts/texture/texel_buffer/uniform/srgb/r8_srgb.amber"}
 SUITE_SECONDS = 1800
 JOB_SECONDS = 300
 
@@ -117,7 +119,8 @@ def suites_of(preset: str) -> Iterator[Suite]:
             yield Suite(f"{preset} corpus --device {device}", [*command, CORPUS / "compute", CORPUS / "draw"], count)
     if vulkan_driver.HAS_RECENT:
         folders = [folder for folder in (ROOT / "bench", CORPUS / "compute", CORPUS / "draw") if folder.is_dir()]
-        count = functools.partial(count_validated_jobs, unsupported_jobs(CORPUS) if CORPUS.is_dir() else set())
+        may_skip = NOT_ON_VULKAN | (unsupported_jobs(CORPUS) if CORPUS.is_dir() else set())
+        count = functools.partial(count_validated_jobs, may_skip)
         command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), "--device", "vulkan", *folders]
         yield Suite(f"{preset} workloads and corpus --device vulkan", command, count)
 
