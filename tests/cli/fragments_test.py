@@ -19,6 +19,7 @@ MARK = "atomicAdd(total, 1u); marks[int(p.y) * 32 + int(p.x)] += 1u;"
 DEMOTE = "EXT_demote_to_helper_invocation"
 SUBGROUPS = " ".join(f"KHR_shader_subgroup_{name}" for name in ("arithmetic", "ballot", "vote", "quad"))
 AMD = "AMD_shader_explicit_vertex_parameter"
+BARYCENTRIC = "EXT_fragment_shader_barycentric"
 # Gives the first number of each vertex, and the weight of the first vertex.
 KHR_SHADER = """SHADER fragment fragment_shader SPIRV-ASM
 OpCapability Shader
@@ -215,6 +216,28 @@ class ExplicitVertexTest(DrawTest):
             name: triangle(KHR_SHADER.replace("BaryCoordKHR", name)) + DRAW
             + expect(channels(*VALUES[:, 0], weights[..., 0]), 1e-4)
             for name, weights in (("BaryCoordKHR", SMOOTH), ("BaryCoordNoPerspKHR", LINEAR))})
+
+    def test_khr_vertices_and_weights_in_glsl(self) -> None:
+        by_column = VALUES[X % 3] * INSIDE[..., None]
+        cases = {
+            "smooth": ("vec4(gl_BaryCoordEXT, 1)", "", channels(*SMOOTH.transpose(2, 0, 1), 1)),
+            "linear": ("vec4(gl_BaryCoordNoPerspEXT, 1)", "", channels(*LINEAR.transpose(2, 0, 1), 1)),
+            "array": ("value[int(p.x) % value.length()]", "vec4 value[]", by_column),
+            "block": ("corners[int(p.x) % 3].value", "Corner { vec4 value; } corners[]", by_column)}
+        self.check({
+            name: triangle(fragment(f"color = {color};", own and f"layout(location = 0) pervertexEXT in {own};",
+                                    BARYCENTRIC)) + DRAW + expect(picture, 1e-4)
+            for name, (color, own, picture) in cases.items()})
+
+    def test_a_per_vertex_input_is_an_array_that_takes_the_locations_of_one_element(self) -> None:
+        head = f"#version 460\n#extension GL_{BARYCENTRIC} : require\nvoid main() {{}}\nlayout(location = 0) "
+        self.write("good.frag", head + "pervertexEXT in ivec2 a[3]; layout(location = 1) in vec2 b;")
+        self.assertIn("PerVertexKHR", self.output_of("opt good.frag -o -"))
+        for bad in ("pervertexEXT in vec2 a;", "pervertexEXT in vec2 a[4];", "pervertexEXT centroid in vec2 a[];",
+                    "in Block { pervertexEXT vec2 a[3]; };", "pervertexEXT out vec2 a[3];"):
+            with self.subTest(bad):
+                self.write("bad.frag", head + bad)
+                self.assertRegex(self.error_of("opt bad.frag -o -"), r"^bad.frag:4:\d+: error: .*pervertexEXT")
 
     def test_khr_vertices_of_strips_and_fans_come_in_the_order_of_the_specification(self) -> None:
         shaders = shader("vertex", VERTEX) + KHR_SHADER

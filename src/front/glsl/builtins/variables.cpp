@@ -64,6 +64,8 @@ constexpr BuiltInVariable variable_table[] = {
   {"gl_BaryCoordSmoothCentroidAMD", "vec2", in, Which::BaryCoordSmoothCentroidAMD, in_fragment, gates::explicit_vertex},
   {"gl_BaryCoordSmoothSampleAMD", "vec2", in, Which::BaryCoordSmoothSampleAMD, in_fragment, gates::explicit_vertex},
   {"gl_BaryCoordPullModelAMD", "vec3", in, Which::BaryCoordPullModelAMD, in_fragment, gates::explicit_vertex},
+  {"gl_BaryCoordEXT", "vec3", in, Which::BaryCoordKHR, in_fragment, gates::barycentric},
+  {"gl_BaryCoordNoPerspEXT", "vec3", in, Which::BaryCoordNoPerspKHR, in_fragment, gates::barycentric},
 
   {"gl_DeviceIndex", "int", in, Which::DeviceIndex, in_any_stage, only_with(Extension::EXT_device_group)},
   {"gl_ViewIndex", "int", in, Which::ViewIndex, in_graphics, only_with(Extension::EXT_multiview)},

@@ -90,6 +90,8 @@ void check_stage_block(Context& context, const BlockDeclaration& block, Structur
   for (Variable& member : structure.members) {
     member.qualifiers.flags |=
         member.qualifiers.has(flag::interpolation) ? qualifiers.flags & ~flag::interpolation : qualifiers.flags;
+    if (member.qualifiers.has(flag::per_vertex) != qualifiers.has(flag::per_vertex))
+      context.report.error(member.place, "'pervertexEXT' is for a whole block");
     const bool cannot_blend = member.type->has(holds_integer | holds(Scalar::f64));
     if (is_input && cannot_blend && !member.qualifiers.has(flag::interpolation)) member.qualifiers.flags |= flag::flat;
     check_stage_variable(context, member, qualifiers.storage);
@@ -110,6 +112,7 @@ void declare_instance(Context& context, const BlockDeclaration& block, const Str
       block.instance.text, is_anonymous ? block.name.place : block.instance.place, type, structure.qualifiers});
   variable.is_global = true;
   context.add_global(variable);
+  settle_vertex_count(context, variable);
   check_lengths(context, variable,
                 !context.language.is_es || context.language.has(Extension::EXT_nonuniform_qualifier));
   if (!is_anonymous && check_declarator(context, {block.instance, type}))

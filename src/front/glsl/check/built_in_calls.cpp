@@ -149,8 +149,10 @@ class BuiltInRules {
     const Expr& input = argument(0);
     const bool is_explicit = (input.flags & flag::explicit_vertex) != 0;
     demand(input.storage == Storage::in, input, "the first argument must be an input, or a part of one");
-    if (built_in_.form == Form::interpolate)
+    if (built_in_.form == Form::interpolate) {
+      demand((input.flags & flag::per_vertex) == 0, input, "the input cannot be pervertexEXT");
       return demand(!is_explicit, input, "the input cannot be __explicitInterpAMD");
+    }
     demand(is_explicit, input, "the input must be __explicitInterpAMD");
     check_range(argument(1), 0, 2, "the vertex");
   }

@@ -37,6 +37,8 @@ void declare_defaults(Context& context, const Qualifiers& qualifiers);
 
 // stage_variables.cpp
 void check_stage_variable(Context& context, const Variable& variable, Storage storage);
+// Checks a variable that is `pervertexEXT`, and gives it the length 3 if it has none.
+void settle_vertex_count(Context& context, Variable& variable);
 void redeclare_built_in(Context& context, const Declarator& declarator);
 void redeclare_per_vertex(Context& context, const Qualifiers& qualifiers, const std::vector<Declarator>& members,
                           const Token& instance);

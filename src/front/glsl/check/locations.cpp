@@ -19,6 +19,12 @@ uint64_t locations_of(const Type& type) {
   return sum;
 }
 
+// Each vertex has its value in the same locations.
+uint64_t locations_of(const Variable& variable) {
+  const bool is_per_vertex = variable.is_global && variable.qualifiers.has(flag::per_vertex);
+  return locations_of(is_per_vertex && variable.type->is(Kind::array) ? *variable.type->element : *variable.type);
+}
+
 Structure& block_of(Unit& unit, const Variable& variable) {
   return *std::ranges::find(unit.structures, variable.type->without_arrays(), &Structure::type);
 }
@@ -29,7 +35,7 @@ class LocationMap {
 
   void claim(const Variable& variable, uint64_t first) {
     const Type& element = *variable.type->without_arrays();
-    const uint64_t count = locations_of(*variable.type);
+    const uint64_t count = locations_of(variable);
     const uint32_t words = element.is(Kind::numeric) ? std::min(words_in_column(element), 4U) : 4;
     const uint32_t components = ((1U << words) - 1) << variable.qualifiers.get(LayoutId::component).value_or(0);
     if (first + count >= location_count)
@@ -187,7 +193,7 @@ void assign_locations(Context& context) {
       }
     }
     for (Variable* variable : waiting) {
-      variable->qualifiers.set(LayoutId::location, map.find_room(locations_of(*variable->type)));
+      variable->qualifiers.set(LayoutId::location, map.find_room(locations_of(*variable)));
       map.claim(*variable, *variable->qualifiers.get(LayoutId::location));
     }
   }

@@ -62,15 +62,16 @@ void check_stage_variable(Context& context, const Variable& variable, Storage st
   const Flags allowed = flag::precise | (may_be_invariant ? flag::invariant : 0) | (is_input ? flag::nonuniform : 0);
   check_flags(context, qualifiers, allowed | (is_at_pipeline_end ? 0 : flag::interpolation | flag::auxiliary), what);
   check_layout_site(context, qualifiers, is_input ? on_input : on_output, what);
-  if (qualifiers.has(flag::explicit_vertex) && qualifiers.has(flag::auxiliary)) {
-    context.report.error(qualifiers.place, "'__explicitInterpAMD' cannot go with 'centroid' or 'sample'");
+  const Flags unblended = qualifiers.flags & (flag::explicit_vertex | flag::per_vertex);
+  if (unblended != 0 && qualifiers.has(flag::auxiliary)) {
+    context.report.error(qualifiers.place, "'{}' cannot go with 'centroid' or 'sample'", word_for(unblended));
   }
 
   const std::string_view obstacle =
       why_it_cannot_pass(language, *variable.type, is_at_pipeline_end, !variable.is_global);
   if (!obstacle.empty()) context.report.error(variable.place, "{} cannot be or hold {}", what, obstacle);
   const bool cannot_blend = variable.type->has(holds_integer | holds(Scalar::f64));
-  if (cannot_blend && is_input && !is_at_pipeline_end && !qualifiers.has(flag::flat | flag::explicit_vertex)) {
+  if (cannot_blend && is_input && !is_at_pipeline_end && !qualifiers.has(flag::flat | unblended)) {
     context.report.error(variable.place, "a fragment input with integers or doubles must be 'flat'");
   }
   if (const LayoutItem* component = qualifiers.item(LayoutId::component))
@@ -80,6 +81,15 @@ void check_stage_variable(Context& context, const Variable& variable, Storage st
     if (item != nullptr && !qualifiers.get(LayoutId::location))
       context.report.error(item->place, "'{}' needs a location beside it", item->name);
   }
+}
+
+void settle_vertex_count(Context& context, Variable& variable) {
+  constexpr uint32_t triangle_corners = 3;
+  if (!variable.qualifiers.has(flag::per_vertex) || variable.type->is(Kind::error)) return;
+  if (variable.type->is_unsized()) variable.type = context.unit.types.array(variable.type->element, triangle_corners);
+  const bool is_fragment_input = context.language.stage == in_fragment && variable.qualifiers.storage == Storage::in;
+  if (!is_fragment_input || !variable.type->is(Kind::array) || variable.type->length > triangle_corners)
+    context.report.error(variable.place, "'pervertexEXT' is for a fragment input that is an array of at most 3");
 }
 
 void redeclare_built_in(Context& context, const Declarator& declarator) {

@@ -169,6 +169,7 @@ Stmt* declare_variable(Context& context, const Declarator& declarator, Expr* ini
   if (!check_declarator(context, declarator)) variable.type = simple_type(Kind::error);
   if (!variable.type->is(Kind::error)) {
     variable.initializer = checked_initializer(context, variable, initializer);
+    settle_vertex_count(context, variable);
     const bool is_descriptor = variable.qualifiers.storage == Storage::uniform;
     check_lengths(context, variable, !context.language.is_es || is_descriptor);
     settle_precision(context, variable);

@@ -127,7 +127,8 @@ void Emitter::decorate_member(Id id, const Structure& structure, uint32_t index,
   };
   build_.name_member(id, index, member.name);
   const Flags untrue = unit_.written_references.contains(&structure) ? flag::readonly : 0;
-  decorate(member, (member.qualifiers.flags | (structure.qualifiers.flags & flag::memory)) & ~untrue, add);
+  const Flags own = member.qualifiers.flags & ~flag::per_vertex;  // that one goes on the block's variable
+  decorate(member, (own | (structure.qualifiers.flags & flag::memory)) & ~untrue, add);
   decorate_from_source(member, id, index);
   if (arrangement.packing == Packing::none) return;
   add(spv::Decoration::Offset, {layout_.offsets_of(structure, arrangement)[index]});

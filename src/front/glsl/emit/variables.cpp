@@ -12,6 +12,7 @@ constexpr std::pair<Flags, Decoration> flag_decorations[] = {
     {flag::flat, Decoration::Flat},
     {flag::noperspective, Decoration::NoPerspective},
     {flag::explicit_vertex, Decoration::ExplicitInterpAMD},
+    {flag::per_vertex, Decoration::PerVertexKHR},
     {flag::centroid, Decoration::Centroid},
     {flag::sample, Decoration::Sample},
     {flag::invariant, Decoration::Invariant},
@@ -137,7 +138,7 @@ Reference Emitter::global(const Variable& declaration) {
     interface_.push_back(id);
   if (made.storage == StorageClass::Private || made.storage == StorageClass::Workgroup) return made;
 
-  Flags flags = declaration.is_block() && is_of_stage ? 0 : qualifiers.flags;
+  Flags flags = declaration.is_block() && is_of_stage ? qualifiers.flags & flag::per_vertex : qualifiers.flags;
   if (made.storage == StorageClass::Output && options_.pragmas.all_invariant) flags |= flag::invariant;
   if (declaration.built_in) {
     const spv::BuiltIn which = *declaration.built_in;

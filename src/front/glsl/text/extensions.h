@@ -28,6 +28,7 @@ namespace lanewise::glsl {
   X(EXT_buffer_reference) X(EXT_buffer_reference2) X(EXT_buffer_reference_uvec2) X(EXT_clip_cull_distance)             \
   X(EXT_control_flow_attributes) X(EXT_control_flow_attributes2) X(EXT_debug_printf)                                   \
   X(EXT_demote_to_helper_invocation) X(EXT_device_group) X(EXT_expect_assume) X(EXT_frag_depth)                        \
+  X(EXT_fragment_shader_barycentric)                                                                                   \
   X(EXT_geometry_point_size) X(EXT_geometry_shader) X(EXT_gpu_shader5) X(EXT_integer_dot_product)                      \
   X(EXT_maximal_reconvergence) X(EXT_multiview) X(EXT_nonuniform_qualifier) X(EXT_null_initializer)                    \
   X(EXT_post_depth_coverage) X(EXT_primitive_bounding_box) X(EXT_samplerless_texture_functions)                        \

@@ -70,6 +70,7 @@ constexpr Gate subgroups = only_with(KHR_shader_subgroup_basic);
 constexpr Gate subgroup_ballot = only_with(KHR_shader_subgroup_ballot);
 constexpr Gate arb_ballot = only_with(ARB_shader_ballot);
 constexpr Gate explicit_vertex = only_with(AMD_shader_explicit_vertex_parameter);
+constexpr Gate barycentric = only_with(EXT_fragment_shader_barycentric);
 
 }  // namespace gates
 

@@ -28,6 +28,7 @@ constexpr QualifierWord qualifier_words[] = {
     flag_word("noperspective", flag::noperspective,
               {0, Gate::never, {Extension::NV_shader_noperspective_interpolation}}),
     flag_word("__explicitInterpAMD", flag::explicit_vertex, gates::explicit_vertex),
+    flag_word("pervertexEXT", flag::per_vertex, gates::barycentric),
     flag_word("centroid", flag::centroid),
     flag_word("sample", flag::sample, gates::interpolation),
     flag_word("readonly", flag::readonly),

@@ -38,8 +38,9 @@ constexpr Flags subgroup_coherent = 1 << 18;
 constexpr Flags nonprivate = 1 << 19;
 constexpr Flags by_reference = 1 << 20;
 constexpr Flags literal = 1 << 21;
+constexpr Flags per_vertex = 1 << 22;
 
-constexpr Flags interpolation = smooth | flat | noperspective | explicit_vertex;
+constexpr Flags interpolation = smooth | flat | noperspective | explicit_vertex | per_vertex;
 constexpr Flags auxiliary = centroid | sample;
 constexpr Flags scoped = device_coherent | queue_family_coherent | workgroup_coherent | subgroup_coherent;
 constexpr Flags memory = readonly | writeonly | restricted | is_volatile | coherent | scoped | nonprivate;
