@@ -47,8 +47,12 @@ endfunction()
 set(installed_rooms "")
 lanewise_component(spirv lanewise_passes)
 lanewise_component(run lanewise_api)
+lanewise_component(codegen lanewise_hooks)
+# Nothing of the program needs it, but an install does.
+add_dependencies(lanewise lanewise_hooks)
 
 get_directory_property(llvm_version DIRECTORY src/back/cpu DEFINITION LLVM_PACKAGE_VERSION)
+get_directory_property(llvm_libraries DIRECTORY src/back/cpu DEFINITION llvm_libraries)
 string(REGEX MATCH "^[0-9]+\\.[0-9]+" llvm_version ${llvm_version})
 configure_file(cmake/LanewiseConfig.cmake.in LanewiseConfig.cmake @ONLY)
 write_basic_package_version_file(LanewiseConfigVersion.cmake COMPATIBILITY SameMinorVersion)

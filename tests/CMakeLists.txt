@@ -10,7 +10,7 @@ lanewise_test_program(reference_tests FOLDERS back/reference ROOMS back/referenc
 target_sources(reference_tests PRIVATE support/modules.cpp)
 
 # One program for all that links LLVM, which is slow to do.
-lanewise_test_program(device_tests FOLDERS back/cpu api job ROOMS job)
+lanewise_test_program(device_tests FOLDERS back/cpu api hooks job ROOMS job hooks)
 target_sources(device_tests PRIVATE support/corpus.cpp support/modules.cpp)
 
 add_subdirectory(fuzz)

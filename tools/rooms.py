@@ -19,13 +19,16 @@ MAY_USE: dict[str, list[str]] = {
     "debug": ["check", "front/glsl"],
     "script": ["runtime"],
     "amber": ["base"],
+    "hooks": ["back/cpu", "front/tgsi"],
     "driver": ["back/cpu", "check", "amber"],
     "api": ["front/glsl", "front/tgsi", "front/rs", "back/cpu", "back/reference", "back/vulkan", "script"],
     "job": ["api", "amber"],
     "cli": ["job", "debug"],
 }
-LLVM_FOLDERS = ("src/back/cpu/codegen/", "src/back/cpu/jit/", "src/front/rs/clang/")
+HOOKS_HEADER = "include/lanewise/codegen.h"
+LLVM_FOLDERS = ("src/back/cpu/codegen/", "src/back/cpu/jit/", "src/front/rs/clang/", "src/hooks/", HOOKS_HEADER)
 PUBLIC_ROOMS = {
+    "lanewise/codegen.h": "hooks",
     "lanewise/pass.h": "spirv",
     "lanewise/passes.h": "passes",
     "lanewise/spirv.h": "passes",
@@ -55,11 +58,11 @@ def objection(path: str, header: str) -> str | None:
     if ".." in header.split("/"):
         return "a header is named from src/ or include/"
     if header.startswith(("llvm/", "llvm-c/", "clang/")) and not path.startswith(LLVM_FOLDERS):
-        return "only back/cpu/codegen, back/cpu/jit and front/rs/clang may include LLVM"
+        return "only back/cpu/codegen, back/cpu/jit, front/rs/clang and the hooks may include LLVM"
     used = room_of(header)
     if path.startswith(PUBLIC_FOLDER):
         is_standard = "/" not in header and "." not in header
-        if not is_standard and not header.startswith(("lanewise/", "spirv/unified1/")):
+        if not is_standard and not header.startswith(("lanewise/", "spirv/unified1/", "llvm/")):
             return "a public header may include only public, standard and SPIR-V headers"
     user = room_of(path.removeprefix("src/").removeprefix("include/"))
     if used and user and used not in reachable_from(user):

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "spirv/bits.h"
 #include "spirv/newer.h"
+#include "spirv/opaque.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -119,7 +120,7 @@ uint32_t OperandDecoder::words_of(const OperandKind& kind, const InstructionWord
 // Our sets and all non-semantic ones take only ids. Any other may mix in literals, so its operands are plain words.
 void OperandDecoder::mark_foreign_operands(const InstructionWords& instruction) {
   const std::string set = imported_set(module_, Id{instruction.operands[0]});
-  if (grammar.find_set(set) != nullptr || set.starts_with("NonSemantic.")) return;
+  if (grammar.find_set(set) != nullptr || set.starts_with("NonSemantic.") || is_opaque_set(set)) return;
   const OperandKind* plain_word = grammar.find_kind("LiteralInteger");
   for (Operand& operand : std::span(operands_).subspan(2)) operand.kind = plain_word;
 }

@@ -76,6 +76,11 @@ class PackageTest(ProgramTest):
         self.assertEqual(result.returncode, 3)
         self.assertIn("install libclang-cpp19", result.stdout)
 
+    def test_a_tgsi_shader_is_retargeted_to_an_embedders_functions(self) -> None:
+        # The position is scaled and moved. The weights 0, 0.6 and 7 become 0, 0.5 and 1, against blue.
+        self.assertEqual(output_of(self.build("retarget")).splitlines(),
+                         ["-1 -1 0 1 0 0 1 1", "5 9 0 1 0 0.5 0.5 1", "69 19 0 1 1 1 0 1"])
+
     def test_a_pass_is_built_without_llvm_and_counts_blocks(self) -> None:
         program = self.build("count_blocks")
         for name in "CMakeCache.txt", "build.ninja":
@@ -121,7 +126,7 @@ class PackageTest(ProgramTest):
             return " ".join(text.split())
 
         sources = flat("".join(path.read_text() for path in EXAMPLES.glob("*/*") if path.suffix in (".cpp", ".txt")))
-        guides = "".join((ROOT / "docs" / name).read_text() for name in ("library.md", "renderscript.md"))
+        guides = "".join((ROOT / "docs" / name).read_text() for name in ("library.md", "renderscript.md", "codegen.md"))
         quotes = re.findall(r"```(?:cpp|cmake)\n(.*?)```", guides, re.DOTALL)
         self.assertTrue(quotes)
         for quote in quotes:

@@ -20,7 +20,7 @@ class RoomsTest(unittest.TestCase):
         self.assertEqual(rooms.objection("src/amber/a.h", "lanewise/spirv/io.h"), "amber may not use spirv")
         self.assertIsNone(rooms.objection("src/amber/a.h", "lanewise/result.h"))
 
-    def test_llvm_stays_in_two_folders(self) -> None:
+    def test_llvm_stays_in_its_folders(self) -> None:
         self.assertIsNone(rooms.objection("src/back/cpu/jit/a.cpp", "llvm/IR/Module.h"))
         self.assertIsNotNone(rooms.objection("src/back/cpu/lower/a.cpp", "llvm/IR/Module.h"))
 

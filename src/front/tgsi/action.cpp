@@ -1,5 +1,7 @@
 #include "front/tgsi/action.h"
 
+#include <algorithm>
+
 namespace lanewise::tgsi {
 
 std::optional<Scalar> scalar_of(char letter) {
@@ -13,6 +15,11 @@ std::optional<Scalar> scalar_of(char letter) {
     case 'U': return Scalar::u64;
     default: return std::nullopt;
   }
+}
+
+bool Action::is_of_values() const {
+  const auto is_value = [](char letter) { return scalar_of(letter).has_value(); };
+  return !destinations.empty() && std::ranges::all_of(destinations, is_value) && std::ranges::all_of(sources, is_value);
 }
 
 Actions::Actions(std::vector<Action> rows) {

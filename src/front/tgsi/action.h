@@ -43,6 +43,9 @@ struct Action {
   std::string_view sources;
   Emit emit;                   // empty for an opcode that only marks a place, such as ENDIF
   std::optional<Stage> stage;  // the only one that may use it
+
+  // Whether it gives a value, and takes nothing else.
+  bool is_of_values() const;
 };
 
 // None for a letter that stands for no value.
@@ -54,6 +57,7 @@ class Actions {
   static const Actions& stock();
 
   const Action* find(std::string_view name) const;
+  void replace(std::string_view name, Emit emit) { by_name_.at(name).emit = std::move(emit); }
 
  private:
   std::unordered_map<std::string_view, Action> by_name_;

@@ -7,10 +7,19 @@
 namespace lanewise::tgsi {
 
 Result<spirv::Module> compile(const std::shared_ptr<const Source>& source, const Options& options) {
-  const Actions& actions = Actions::stock();
-  const Program program = LW_TRY(Parser(source, options.lines, actions).parse(options.stage));
+  const Actions& actions = options.actions != nullptr ? *options.actions : Actions::stock();
+  Program program = LW_TRY(Parser(source, options.lines, actions).parse(options.stage));
+  program.locates_by_register = options.locates_by_register;
   spirv::Module module({.version = spirv::version_word(1, options.env.spirv_minor)}, {source});
   LW_TRY(Translator(module, program, actions).translate());
+  return module;
+}
+
+Result<spirv::Module> compile_action(const Action& action, const Actions& actions) {
+  const Program program = {.source = std::make_shared<Source>(Source{std::string(action.name)}),
+                           .instructions = {{.action = &action}}};
+  spirv::Module module;
+  LW_TRY(Translator(module, program, actions).translate_action());
   return module;
 }
 

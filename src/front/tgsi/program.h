@@ -107,6 +107,7 @@ struct Program {
   Place start;
   Stage stage = Stage::GLCompute;
   Properties properties;
+  bool locates_by_register = false;
   std::array<std::map<uint32_t, Declaration>, file_count> files;
   std::map<std::pair<File, uint32_t>, Range> arrays;  // by id
   std::vector<Instruction> instructions;

@@ -5,6 +5,7 @@
 #include <lanewise/spirv/transformer.h>
 
 #include "base/error.h"
+#include "spirv/opaque.h"
 
 namespace lanewise::raster {
 namespace {
@@ -212,7 +213,10 @@ bool is_side_effect(const spirv::Module& module, const Instruction& instruction)
     case OpAtomicFAddEXT:
     case OpAtomicFMinEXT:
     case OpAtomicFMaxEXT: return true;
-    case OpExtInst: return module.at(instruction.id_operand(0)).string_operand(0) == "NonSemantic.DebugPrintf";
+    case OpExtInst: {
+      const std::string set = module.at(instruction.id_operand(0)).string_operand(0);
+      return set == "NonSemantic.DebugPrintf" || set == spirv::opaque_effects;
+    }
     case OpStore:
     case OpCopyMemory: {
       const spv::StorageClass storage{module.at(module.at(instruction.id_operand(0)).type()).operand(0)};

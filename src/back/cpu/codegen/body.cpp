@@ -3,8 +3,6 @@
 #include <llvm/IR/Module.h>
 
 #include "back/cpu/codegen/accesses.h"
-#include "back/cpu/codegen/calls.h"
-#include "back/cpu/codegen/cross_lane.h"
 #include "back/cpu/opt/passes.h"
 #include "back/cpu/opt/trip_count.h"
 
@@ -27,8 +25,9 @@ bool is_cheap(const Nodes& body) {
 
 }  // namespace
 
-BodyEmitter::BodyEmitter(Frame& frame)
+BodyEmitter::BodyEmitter(Frame& frame, const Emission& table)
     : frame_(frame),
+      table_(table),
       values_(frame),
       regions_(frame, values_),
       structure_(frame.shapes.structure()),
@@ -50,6 +49,13 @@ void BodyEmitter::find_losses() {
 }
 
 llvm::Value* BodyEmitter::emit_tiles(llvm::Value* most) {
+  table_.prologue(frame_);
+  llvm::Value* taken = emit_some_tiles(most);
+  if (frame_.is_open()) table_.epilogue(frame_);
+  return taken;
+}
+
+llvm::Value* BodyEmitter::emit_some_tiles(llvm::Value* most) {
   llvm::IRBuilder<>& ir = frame_.ir;
   const Nodes& body = frame_.kernel.body;
   const lane::Placement& placement = frame_.kernel.placement;
@@ -87,7 +93,8 @@ void BodyEmitter::emit_body(const Nodes& body) {
       while (can_group && count < rest.size() && are_neighbours(node, *rest[count])) ++count;
       emit_accesses(frame_, values_, regions_, rest.take_front(count));
     } else {
-      emit_node(node);
+      remark_on(node);
+      table_[node.op](*this, node);
     }
     rest = rest.drop_front(count);
   }
@@ -102,37 +109,6 @@ void BodyEmitter::remark_on(const Node& node) {
     frame_.remark(node, shapes.spread(&node) <= Level::slice ? Form::uniform
                         : shapes[&node].has_base()           ? Form::stepped
                                                              : Form::vector);
-  }
-}
-
-void BodyEmitter::emit_node(const Node& node) {
-  remark_on(node);
-  switch (node.op) {
-    case Op::lane:
-    case Op::verdict: return;
-    case Op::batch: return values_.define(&node, {frame_.batch});
-    case Op::tile: return values_.define(&node, {frame_.tile[node.immediate]});
-    case Op::active:
-    case Op::ballot:
-    case Op::shuffle: return emit_cross_lane(frame_, values_, node);
-    case Op::atomic: return emit_atomic(frame_, values_, regions_, tallies_, node, uses_[&node] > 0);
-    case Op::fence:
-      if (node.immediate != 0) frame_.ir.CreateFence(llvm::AtomicOrdering::AcquireRelease);
-      return;
-    case Op::print: return emit_print(frame_, values_, node);
-    case Op::clock: return values_.define(&node, {emit_clock(frame_)});
-    case Op::save: return values_.write(saved(node), node.operands[0]);
-    case Op::restore: return values_.read(&node, saved(node));
-    case Op::block:
-    case Op::branch: return frame_.shapes.diverges(&node) ? emit_divergent_choice(node) : emit_choice(node);
-    case Op::loop: return emit_loop(node);
-    case Op::exit: return emit_exit(node);
-    case Op::prefetch: return emit_prefetch(frame_, values_, regions_, node);
-    case Op::batches: {
-      const auto run = lane::BatchRun::of(node);
-      return emit_batches(node, frame_.ir.getInt32(run.first), run.end - run.first);
-    }
-    default: return values_.define_pure(node);
   }
 }
 

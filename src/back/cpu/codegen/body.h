@@ -4,13 +4,16 @@
 // waits in its target's mask with its outputs blended in, and the code goes on where other lanes may be waiting.
 #pragma once
 
+#include "back/cpu/codegen/emission.h"
 #include "back/cpu/codegen/tallies.h"
 
 namespace lanewise::cpu::codegen {
 
 class BodyEmitter {
  public:
-  explicit BodyEmitter(Frame& frame);
+  explicit BodyEmitter(Frame& frame, const Emission& table = Emission::stock());
+
+  Values& values() { return values_; }
 
   void emit_prologue() { emit_body(frame_.kernel.prologue); }
   // For tiles side by side from the frame's, of which there may be `most`. Returns how many it takes.
@@ -18,8 +21,11 @@ class BodyEmitter {
   void emit_epilogue() { tallies_.add_to_buffers(); }
   // For the test of an Interior.
   llvm::Value* emit_test();
+  void emit_body(const Nodes& body);
 
  private:
+  friend struct Emission;
+
   struct Target {
     llvm::BasicBlock* block = nullptr;  // where its exits lead, if it does not diverge
     std::vector<Storage> outputs;
@@ -28,9 +34,8 @@ class BodyEmitter {
   };
 
   void find_losses();
-  void emit_body(const Nodes& body);
+  llvm::Value* emit_some_tiles(llvm::Value* most);
   void remark_on(const Node& node);
-  void emit_node(const Node& node);
   void emit_batches(const Node& node, llvm::Value* first, uint32_t count);
   Storage saved(const Node& node);
 
@@ -45,6 +50,7 @@ class BodyEmitter {
   void go_on_if_any(const Node& construct);
 
   Frame& frame_;
+  const Emission& table_;
   Values values_;
   Regions regions_;
   const lane::Structure& structure_;

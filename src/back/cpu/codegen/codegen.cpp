@@ -9,20 +9,6 @@
 namespace lanewise::cpu::codegen {
 namespace {
 
-llvm::Function* declare_kernel(llvm::Module& module, std::string_view name) {
-  llvm::LLVMContext& context = module.getContext();
-  llvm::Type* pointer = llvm::PointerType::get(context, 0);
-  llvm::Type* index = llvm::Type::getInt64Ty(context);
-  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), {pointer, pointer, index, index}, false);
-  auto* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
-  function->setDoesNotThrow();
-  function->addParamAttr(0, llvm::Attribute::NoAlias);
-  function->addParamAttr(1, llvm::Attribute::NoAlias);
-  function->addParamAttr(1, llvm::Attribute::getWithAlignment(context, llvm::Align(scratch_alignment)));
-  function->addFnAttr("probe-stack", "inline-asm");
-  return function;
-}
-
 // A tile's coordinates. It divides once, and then counts with carries.
 class TileCursor {
  public:
@@ -93,18 +79,6 @@ void for_all_tiles(Frame& frame, llvm::Function& function,
   ir.SetInsertPoint(done);
 }
 
-uint64_t define_version(const lane::Kernel& kernel, const Machine& machine, llvm::Function& function,
-                        Remarks* remarks = nullptr) {
-  Frame frame(kernel, machine, function);
-  frame.remarks = remarks;
-  BodyEmitter emitter(frame);
-  emitter.emit_prologue();
-  for_all_tiles(frame, function, [&](llvm::Value*, llvm::Value* left) { return emitter.emit_tiles(left); });
-  emitter.emit_epilogue();
-  frame.ir.CreateRetVoid();
-  return frame.scratch_bytes();
-}
-
 // Cuts the range into stretches for one version or the other. It tests runs of tiles, which grow while they pass and
 // shrink when they fail, so a row takes a few tests however long it is.
 void define_chooser(const lane::Kernel& test, const Machine& machine, llvm::Function& function,
@@ -170,24 +144,52 @@ void define_chooser(const lane::Kernel& test, const Machine& machine, llvm::Func
 
 }  // namespace
 
+llvm::Function* declare(llvm::Module& module, std::string_view name, const std::vector<llvm::Type*>& more_parameters) {
+  llvm::LLVMContext& context = module.getContext();
+  llvm::Type* pointer = llvm::PointerType::get(context, 0);
+  llvm::Type* index = llvm::Type::getInt64Ty(context);
+  std::vector<llvm::Type*> parameters = {pointer, pointer, index, index};
+  llvm::append_range(parameters, more_parameters);
+  auto* type = llvm::FunctionType::get(llvm::Type::getVoidTy(context), parameters, false);
+  auto* function = llvm::Function::Create(type, llvm::Function::ExternalLinkage, name, module);
+  function->setDoesNotThrow();
+  function->addParamAttr(0, llvm::Attribute::NoAlias);
+  function->addParamAttr(1, llvm::Attribute::NoAlias);
+  function->addParamAttr(1, llvm::Attribute::getWithAlignment(context, llvm::Align(scratch_alignment)));
+  function->addFnAttr("probe-stack", "inline-asm");
+  return function;
+}
+
+uint64_t define(const lane::Kernel& kernel, const Machine& machine, llvm::Function& function, const Emission& table,
+                Remarks* remarks) {
+  Frame frame(kernel, machine, function);
+  frame.remarks = remarks;
+  BodyEmitter emitter(frame, table);
+  emitter.emit_prologue();
+  for_all_tiles(frame, function, [&](llvm::Value*, llvm::Value* left) { return emitter.emit_tiles(left); });
+  emitter.emit_epilogue();
+  frame.ir.CreateRetVoid();
+  return frame.scratch_bytes();
+}
+
 uint64_t generate(const lane::Kernel& kernel, const Machine& machine, llvm::Module& module, std::string_view name,
                   Part part, Remarks* remarks) {
-  if (kernel.interior == nullptr) return define_version(kernel, machine, *declare_kernel(module, name), remarks);
+  if (kernel.interior == nullptr) return define(kernel, machine, *declare(module, name), Emission::stock(), remarks);
 
   const auto declare_version = [&](std::string_view which) {
-    llvm::Function* version = declare_kernel(module, std::string(name).append(which));
+    llvm::Function* version = declare(module, std::string(name).append(which));
     if (part == Part::whole) version->setLinkage(llvm::Function::InternalLinkage);
     return version;
   };
-  if (part == Part::interior) return define_version(kernel.interior->code, machine, *declare_version(".interior"));
+  if (part == Part::interior) return define(kernel.interior->code, machine, *declare_version(".interior"));
 
-  llvm::Function* chooser = declare_kernel(module, name);
+  llvm::Function* chooser = declare(module, name);
   llvm::Function* interior = declare_version(".interior");
   llvm::Function* general = declare_version(".general");
   define_chooser(kernel.interior->test, machine, *chooser, *interior, *general);
-  const uint64_t scratch_bytes = define_version(kernel, machine, *general);
+  const uint64_t scratch_bytes = define(kernel, machine, *general);
   if (part == Part::all_but_interior) return scratch_bytes;
-  return std::max(scratch_bytes, define_version(kernel.interior->code, machine, *interior));
+  return std::max(scratch_bytes, define(kernel.interior->code, machine, *interior));
 }
 
 }  // namespace lanewise::cpu::codegen

@@ -22,7 +22,7 @@ bool is_false(const llvm::Value* value) {
 
 }  // namespace
 
-Frame::Frame(const lane::Kernel& lane_kernel, const Machine& target, llvm::Function& function)
+Frame::Frame(const lane::Kernel& lane_kernel, const Machine& target, llvm::Function& function, const Frame* outer)
     : kernel(lane_kernel),
       machine(target),
       shapes(kernel),
@@ -31,9 +31,24 @@ Frame::Frame(const lane::Kernel& lane_kernel, const Machine& target, llvm::Funct
       width(kernel.placement.width),
       ir(function.getContext()),
       function_(function),
-      entry_(new_block()) {
+      entry_(function.getContext()) {
+  if (outer != nullptr) {
+    entry_.restoreIP(outer->entry_.saveIP());
+    ir.restoreIP(outer->ir.saveIP());
+    tile.fill(ir.getInt32(0));
+    reserved_ = outer->reserved_;
+    return;
+  }
+  entry_.SetInsertPoint(new_block());
   ir.SetInsertPoint(new_block());
   entry_.SetInsertPoint(entry_.CreateBr(ir.GetInsertBlock()));
+}
+
+void Frame::nest(const lane::Kernel& other, llvm::function_ref<void(Frame&)> fill) {
+  Frame inner(other, machine, function_, this);
+  fill(inner);
+  ir.restoreIP(inner.ir.saveIP());
+  reserved_ = inner.reserved_;
 }
 
 llvm::Type* Frame::scalar_type(Type type) {

@@ -27,7 +27,8 @@ enum class Odds : uint8_t { even, likely, nearly_always };
 
 class Frame {
  public:
-  Frame(const lane::Kernel& lane_kernel, const Machine& target, llvm::Function& function);
+  Frame(const lane::Kernel& lane_kernel, const Machine& target, llvm::Function& function)
+      : Frame(lane_kernel, target, function, nullptr) {}
 
   const lane::Kernel& kernel;
   const Machine& machine;
@@ -87,6 +88,8 @@ class Frame {
   // Visits the lanes of `flags` in rising order.
   void for_each_lane(const Slices& flags, llvm::function_ref<void(llvm::Value*)> body);
   void return_if_stopped();
+  // Lets `fill` put the code of another kernel of the same placement here, with all its lanes active.
+  void nest(const lane::Kernel& other, llvm::function_ref<void(Frame&)> fill);
 
   llvm::Value* variable(llvm::Type* type);
   // A few arrays of one element for each lane, for use within one operation.
@@ -102,6 +105,8 @@ class Frame {
   llvm::Value* constant_data(std::string_view bytes);
 
  private:
+  Frame(const lane::Kernel& lane_kernel, const Machine& target, llvm::Function& function, const Frame* outer);
+
   llvm::Function& function_;
   llvm::IRBuilder<> entry_;
   llvm::BasicBlock* stopped_ = nullptr;

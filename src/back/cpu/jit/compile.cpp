@@ -62,8 +62,7 @@ std::unique_ptr<llvm::TargetMachine> create_target_machine(const Target& target)
 }
 
 // The lane IR has done the folding. What is left is to clear away the plainness of the code generator.
-void add_cleanup(llvm::legacy::PassManager& passes, const llvm::TargetMachine& machine) {
-  passes.add(llvm::createTargetTransformInfoWrapperPass(machine.getTargetIRAnalysis()));
+void add_cleanup(llvm::legacy::PassManager& passes) {
   passes.add(llvm::createPromoteMemoryToRegisterPass());
   passes.add(llvm::createEarlyCSEPass());
   passes.add(llvm::createCFGSimplificationPass());
@@ -94,7 +93,8 @@ Compiled compile(const std::vector<NamedKernel>& kernels, const Target& target, 
   llvm::SmallString<0> bytes;
   llvm::raw_svector_ostream stream(bytes);
   llvm::legacy::PassManager passes;
-  add_cleanup(passes, *machine);
+  passes.add(llvm::createTargetTransformInfoWrapperPass(machine->getTargetIRAnalysis()));
+  add_cleanup(passes);
   if (output != Output::llvm_ir) {
     const auto kind =
         output == Output::object ? llvm::CodeGenFileType::ObjectFile : llvm::CodeGenFileType::AssemblyFile;
@@ -104,6 +104,12 @@ Compiled compile(const std::vector<NamedKernel>& kernels, const Target& target, 
   if (output == Output::llvm_ir) module.print(stream, nullptr);
   compiled.bytes = bytes.str();
   return compiled;
+}
+
+void clean_up(llvm::Module& module) {
+  llvm::legacy::PassManager passes;
+  add_cleanup(passes);
+  passes.run(module);
 }
 
 codegen::Remarks remarks_on(const lane::Kernel& kernel, const Target& target) {

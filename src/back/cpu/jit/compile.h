@@ -24,6 +24,9 @@ struct NamedKernel {
 // Any number of threads may compile at once.
 Compiled compile(const std::vector<NamedKernel>& kernels, const Target& target, Output output);
 
+// The passes that compile() runs, for a module that someone else compiles.
+void clean_up(llvm::Module& module);
+
 codegen::Remarks remarks_on(const lane::Kernel& kernel, const Target& target);
 
 }  // namespace lanewise::cpu

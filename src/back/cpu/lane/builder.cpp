@@ -109,7 +109,7 @@ Node* Builder::add(Node node) {
   if (node.op == Op::shuffle && node.operands[0]->invariant) return node.operands[0];
   node.range = range_of(node);
   if (effect_of(node.op) != Effect::pure) {
-    if (node.op == Op::fence || node.op == Op::barrier) forget_memory(node);
+    if (node.op == Op::fence || node.op == Op::barrier || node.op == Op::call) forget_memory(node);
     return body_->emplace_back(allocate(std::move(node)));
   }
 

@@ -16,6 +16,7 @@ struct OpFacts {
 #define LANEWISE_FACTS(name, effect, cost) OpFacts{#name, Effect::effect, cost},
 constexpr std::array op_facts = {LANEWISE_LANE_OPS(LANEWISE_FACTS)};
 #undef LANEWISE_FACTS
+static_assert(op_facts.size() == op_count);
 
 }  // namespace
 

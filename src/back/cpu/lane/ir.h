@@ -74,6 +74,9 @@ enum class Effect : uint8_t {
   X(barrier, writes, 0) /* for the workgroup */                                                                     \
   X(print, writes, 20)  /* i64s, for the message that the immediate names */                                        \
   X(clock, reads, 20)   /* one reading for the batch */                                                             \
+  /* For an embedder's hooks. A call has a boolean for its lanes, then its operands; its results follow it. */     \
+  X(call, writes, 20) X(result, writes, 0) /* the immediate numbers each */                                         \
+  X(fetch, reads, 4) /* a word of constants, by its index; the immediate is the set above the binding */            \
   X(save, writes, 1) X(restore, reads, 1) /* the immediate numbers a Saved; all lanes, active or not */             \
   X(prefetch, writes, 1) /* has the operands of a load from a buffer; any address will do */                         \
   X(verdict, writes, 0) /* ends the test of an Interior */                                                           \
@@ -86,6 +89,8 @@ enum class Op : uint8_t {
   LANEWISE_LANE_OPS(LANEWISE_ENUMERATOR)
 #undef LANEWISE_ENUMERATOR
 };
+
+constexpr size_t op_count = static_cast<size_t>(Op::batches) + 1;
 
 std::string_view name_of(Op op);
 Effect effect_of(Op op);

@@ -9,7 +9,7 @@
 #include "back/cpu/arguments.h"
 #include "back/cpu/lane/value.h"
 #include "back/cpu/lower/float_controls.h"
-#include "back/cpu/machine.h"
+#include "back/cpu/lower/lower.h"
 #include "base/error.h"
 
 namespace lanewise::cpu::lowering {
@@ -26,6 +26,12 @@ using spirv::Instruction;
 using spirv::Layout;
 using enum spv::Op;
 
+// One descriptor, or a whole array of them.
+struct Handle {
+  size_t resource = 0;  // in the entry point
+  Value index;          // at most the number of descriptors
+};
+
 // A place in memory. Its indices are kept apart until an access, whose size the bounds check needs.
 struct Pointer {
   struct Step {
@@ -38,6 +44,7 @@ struct Pointer {
   RegionId region = {};
   Value valid;  // by the checks so far
   std::optional<Value> slot;
+  std::optional<Handle> descriptor;  // unless the pointer was chosen at run time
   // The bytes in the region, where an access must be checked against them.
   std::optional<Value> size;
   // A device address, in place of those two.
@@ -45,12 +52,6 @@ struct Pointer {
   std::vector<Step> steps;
   uint64_t displacement = 0;
   bool is_volatile = false;
-};
-
-// One descriptor, or a whole array of them.
-struct Handle {
-  size_t resource = 0;  // in the entry point
-  Value index;          // at most the number of descriptors
 };
 
 // What an id stands for.
@@ -83,6 +84,7 @@ class Context {
   const Machine& machine;
   const SlotPlan slots;
   const FloatControls float_controls;
+  Embedding embedding;
 
   lane::Kernel kernel;
   lane::Builder build{kernel};

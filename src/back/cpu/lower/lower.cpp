@@ -7,9 +7,10 @@
 namespace lanewise::cpu {
 
 Result<lane::Kernel> lower(const spirv::Module& module, const spirv::EntryPoint& entry, uint32_t subgroup_size,
-                           const Variant& variant, const Machine& machine) {
+                           const Variant& variant, const Machine& machine, Embedding embedding) {
   LW_TRY(check_features(module, entry, "cpu"));
   lowering::Context context(module, entry, subgroup_size, variant, machine);
+  context.embedding = embedding;
   context.kernel.workgroup_size = entry.workgroup_size;
   for (const auto step : {lowering::declare_globals, lowering::lower_entry_function}) {
     step(context);

@@ -1,6 +1,7 @@
 #include "back/cpu/lower/memory.h"
 
 #include "back/cpu/lower/device_address.h"
+#include "back/cpu/lower/opaque.h"
 #include "back/cpu/lower/pointer.h"
 #include "base/limits.h"
 
@@ -33,6 +34,7 @@ Values access_through(Context& context, const Pointer& pointer,
 }
 
 Values load(Context& context, const Pointer& pointer) {
+  if (is_fetched(context, pointer)) return fetch(context, pointer);
   return access_through(context, pointer, [&](const lane::Address& start) {
     Values scalars;
     for_each_address(context, pointer.layout, start, [&](const lane::Address& address, Type type, Type stored) {

@@ -1,10 +1,12 @@
 #include "back/cpu/lower/operation.h"
 
+#include "back/cpu/lower/opaque.h"
 #include "back/cpu/lower/pointer.h"
 #include "back/cpu/lower/rounding.h"
 #include "back/cpu/lower/usage.h"
 #include "spirv/grammar.h"
 #include "spirv/newer.h"
+#include "spirv/opaque.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -27,6 +29,7 @@ bool lower_in_set(const Operation& op, std::string_view set, uint32_t number) {
   if (set == "SPV_AMD_shader_trinary_minmax") return lower_amd_trinary(op, number);
   if (set == "SPV_AMD_gcn_shader") return lower_amd_gcn(op, number);
   if (set == "NonSemantic.DebugPrintf") return lower_debug_printf(op, number);
+  if (spirv::is_opaque_set(set) && op.context.embedding.has_calls) return lower_opaque_call(op, number);
   return is_debug_info(set);
 }
 

@@ -59,7 +59,7 @@ Value collapse(Context& context, const Pointer& pointer) {
   if (pointer.base) return device_address_of(pointer);
   if (!check_may_vary(context, pointer)) return context.constant(Type::i64, 0);
   const Value high = pointer.slot.value_or(context.u32(1)).resize(Type::i64);
-  return high << 32 | checked_offset(wide_offset(context, pointer), pointer.valid).resize(Type::i64);
+  return high << 32 | byte_offset(context, pointer).resize(Type::i64);
 }
 
 Pointer expand(Context& context, const Instruction& type, Value bits) {
@@ -114,6 +114,7 @@ Pointer start_of_buffer(Context& context, const Handle& handle) {
   Pointer pointer = start_of(context, is_uniform ? RegionId::uniforms : RegionId::buffers,
                              context.layout(resource.type, spirv::Packing::decorated));
   pointer.slot = slot_of(context, handle);
+  pointer.descriptor = handle;
   pointer.size = size_of_slot(context, *pointer.slot);
   return pointer;
 }
@@ -169,6 +170,10 @@ Pointer displaced(Context& context, const Pointer& pointer, Value count, uint32_
                                : in_shared_memory(context, pointer.layout, offset);
   moved.is_volatile = pointer.is_volatile;
   return moved;
+}
+
+Value byte_offset(Context& context, const Pointer& pointer) {
+  return checked_offset(wide_offset(context, pointer), pointer.valid);
 }
 
 lane::Address address_of(Context& context, const Pointer& pointer) {

@@ -22,6 +22,8 @@ Pointer element_of(Context& context, Pointer pointer, Value index);
 // Moved by a signed number of strides, which may take it out of its array.
 Pointer displaced(Context& context, const Pointer& pointer, Value count, uint32_t stride);
 
+// From the start of its buffer or of shared memory. All ones if an index is out of its array, or if it is too large.
+Value byte_offset(Context& context, const Pointer& pointer);
 // Valid if all of the pointee is in bounds. Not for a device address.
 lane::Address address_of(Context& context, const Pointer& pointer);
 

@@ -30,7 +30,7 @@ Kernel schedule(Kernel kernel) {
 
 }  // namespace
 
-Kernel optimize(Kernel kernel, const Machine& machine, uint32_t width) {
+Kernel optimize(Kernel kernel, const Machine& machine, uint32_t width, Versions versions) {
   // The second round promotes the arrays whose indices the first has shown to be constant.
   kernel = tidy(tidy(close_scopes(std::move(kernel))));
   for (uint32_t round = 0; round < unrolling_rounds; ++round) {
@@ -43,7 +43,8 @@ Kernel optimize(Kernel kernel, const Machine& machine, uint32_t width) {
   if (width == 0) width = choose_width(kernel, machine);
   Kernel placed = lay_out(kernel, machine, width);
   Assumptions assumptions = choose_assumptions(placed);
-  if (assumptions.saving < least_saving) return schedule(apply_assumptions(placed, assumptions, false));
+  if (versions == Versions::one || assumptions.saving < least_saving)
+    return schedule(apply_assumptions(placed, assumptions, false));
 
   Kernel interior = schedule(apply_assumptions(placed, assumptions, true));
   Kernel test = std::move(assumptions.test);

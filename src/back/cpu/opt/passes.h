@@ -8,8 +8,11 @@
 
 namespace lanewise::cpu::lane {
 
+// Whether a kernel may be given an Interior.
+enum class Versions : uint8_t { one, best };
+
 // From what the lowering gives to what code generation takes. A `width` of 0 leaves the choice to the compiler.
-Kernel optimize(Kernel kernel, const Machine& machine, uint32_t width);
+Kernel optimize(Kernel kernel, const Machine& machine, uint32_t width, Versions versions = Versions::best);
 
 // A value that is used after the end of the body that made it travels through a variable.
 Kernel close_scopes(Kernel kernel);

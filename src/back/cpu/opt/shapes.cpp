@@ -76,6 +76,7 @@ Shape Shapes::shape_of(const Node& node, bool is_tile_code) const {
       const Level level = std::min(spread(node.operands[0]), spread(node.operands[1]));
       return level <= Level::batch ? Shape::uniform(Level::batch) : Shape::varying();
     }
+    case Op::fetch: return Shape::uniform(std::max(Level::batch, spread(node.operands[0])));
     case Op::load: return shape_of_load(node, is_tile_code);
     case Op::restore: return saved_[node.immediate];
     default: break;

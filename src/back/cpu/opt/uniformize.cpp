@@ -69,10 +69,12 @@ class Uniformizer : public Rewriter {
     if (node.op == Op::ballot) {
       return bind(&node, build_.copy(node, {(running() & Value(build_, copy_of(node.operands[0]))).node()}));
     }
-    if (node.op != Op::store && node.op != Op::atomic && node.op != Op::print) return Rewriter::rewrite(node);
+    const bool has_condition = node.op == Op::atomic || node.op == Op::call;
+    if (!has_condition && node.op != Op::store && node.op != Op::print) return Rewriter::rewrite(node);
     Nodes operands = copies_of(node.operands);
-    if (node.op != Op::atomic) return build_.when(running().node(), [&] { build_.copy(node, operands); });
-    operands[Access::valid] = (running() & Value(build_, operands[Access::valid])).node();
+    if (!has_condition) return build_.when(running().node(), [&] { build_.copy(node, operands); });
+    Node*& condition = operands[node.op == Op::atomic ? Access::valid : 0];
+    condition = (running() & Value(build_, condition)).node();
     bind(&node, build_.copy(node, operands));
   }
 

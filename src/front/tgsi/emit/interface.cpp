@@ -39,7 +39,7 @@ Id Interface::input_variable(uint32_t index) {
     return variable = located_variable(StorageClass::Input, fmt::format("IN{}", index), index);
   }
   variable = located_variable(StorageClass::Input, varying_name(*input.semantic, input.semantic_index),
-                              input.semantic->location_of(input.semantic_index));
+                              program_.locates_by_register ? index : input.semantic->location_of(input.semantic_index));
   if (input.interpolation == Interpolation::flat) build_.decorate(variable, Decoration::Flat);
   if (input.interpolation == Interpolation::linear) build_.decorate(variable, Decoration::NoPerspective);
   if (input.is_at_centroid) build_.decorate(variable, Decoration::Centroid);
@@ -145,7 +145,8 @@ void Interface::load_inputs() {
   for (const File file : {File::input, File::system_value}) {
     for (const auto& [index, input] : program_.declared(file)) {
       build_.move_to(input.place);
-      const Id value = input.semantic != nullptr && input.semantic->built_in
+      const bool is_located = file == File::input && program_.locates_by_register;
+      const Id value = !is_located && input.semantic != nullptr && input.semantic->built_in
                            ? load_built_in(file, input)
                            : build_.as(Scalar::u32, build_.load(input_variable(index)));
       build_.store(registers_.pointer(file, index), value);
@@ -173,7 +174,13 @@ void Interface::store_outputs() {
   for (const auto& [index, output] : program_.declared(File::output)) {
     const Semantic& semantic = *output.semantic;
     build_.move_to(output.place);
-    const Id value = build_.as(*semantic.scalar, build_.load(registers_.pointer(File::output, index)));
+    const Id bits = build_.load(registers_.pointer(File::output, index));
+    if (program_.locates_by_register) {
+      build_.store(located_variable(StorageClass::Output, varying_name(semantic, output.semantic_index), index),
+                   build_.as(Scalar::f32, bits));
+      continue;
+    }
+    const Id value = build_.as(*semantic.scalar, bits);
     if (semantic.built_in) {
       store_built_in(output, value);
       continue;

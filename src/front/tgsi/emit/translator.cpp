@@ -41,6 +41,24 @@ Result<> Translator::translate() {
   return finished;
 }
 
+Result<> Translator::translate_action() {
+  instruction_ = &program.instructions.front();
+  const Action& action = *instruction_->action;
+  std::vector<Id> types;
+  for (const char letter : action.sources) {
+    const uint32_t components = action.form != Form::whole ? 1 : is_wide_letter(letter) ? 2 : 4;
+    types.push_back(build.type_for(*scalar_of(letter), components));
+  }
+  // Only the action knows how many scalars it gives.
+  spirv::Function& function = build.begin_function(build.void_type(), types);
+  const Id result = apply(action, function.parameters());
+  spirv::Instruction& definition = build.module().at(function.id());
+  build.module().set_type(definition, build.type_of(result));
+  build.module().set_operand(definition, 1, build.function_type(build.type_of(result), types));
+  build.emit(spv::Op::OpReturnValue, {result});
+  return build.finish();
+}
+
 Id Translator::function(std::string_view name, uint32_t first, uint32_t end) {
   const Id id = build.begin_function(build.void_type()).id();
   build.name(id, name);

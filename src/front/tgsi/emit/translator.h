@@ -12,6 +12,8 @@ class Translator {
   Translator(spirv::Module& module, const Program& translated, const Actions& actions);
 
   Result<> translate();
+  // For compile_action, of the program's only instruction.
+  Result<> translate_action();
 
   // For actions.
 
