@@ -14,11 +14,15 @@ namespace {
 Value real_of(Value integer) { return integer.convert(Op::stof, Type::f32); }
 Value integer_of(Value whole) { return whole.convert(Op::ftos, Type::i32); }
 
+// Floats count exactly only so far, and a larger one might be rounded up, out of the image.
+Value last_index(Value extent) { return real_of(min(extent, 1 << 24)) - 1; }
+
 Value whole_modulo(Value index, Value size) { return index - size * floor(index / size); }
 Value mirror_index(Value index) { return select(index < 0, -1 - index, index); }
 
 // Only a border's index lies outside the image.
-Value wrap_index(Value index, Value size, AddressMode mode) {
+Value wrap_index(Value index, Value extent, AddressMode mode) {
+  const Value size = real_of(extent);
   switch (mode) {
     case AddressMode::clamp_to_border: return clamp(index, -1, size);
     case AddressMode::clamp_to_edge: break;
@@ -26,7 +30,7 @@ Value wrap_index(Value index, Value size, AddressMode mode) {
     case AddressMode::mirrored_repeat: index = size - 1 - mirror_index(whole_modulo(index, size * 2) - size); break;
     case AddressMode::mirror_clamp_to_edge: index = mirror_index(index); break;
   }
-  return clamp(index, 0, size - 1);
+  return clamp(index, 0, last_index(extent));
 }
 
 Value passes_comparison(CompareOp comparison, Value reference, Value depth) {
@@ -103,9 +107,16 @@ class Sampling {
  private:
   Values finished(Values texel) const {
     for (size_t index = 0; index < texel.size(); ++index) {
-      if (ones_[index] != 1) texel[index] = texel[index] / ones_[index];
+      if (ones_[index] != 1) texel[index] = fraction_of(texel[index], ones_[index]);
     }
     return lookup_.reference ? texel : swizzle(texel, bound_.swizzles);
+  }
+
+  // With the reciprocal in two parts, every whole number of up to 16 bits gives what dividing would.
+  Value fraction_of(Value value, double one) const {
+    if (!context_.machine.has_fma) return value / one;
+    const double high = static_cast<float>(1 / one);
+    return fma(value, high, value * (1 / one - high));
   }
 
   // The square of a step's length, in texels of the first level.
@@ -145,6 +156,19 @@ class Sampling {
     return index;
   }
 
+  // The two texels that a linear filter takes along one axis, and the weight of the second.
+  struct Neighbours {
+    std::array<Value, 2> indices;
+    Value weight;
+  };
+
+  // Past an edge both would be the same texel, so the coordinate may be clamped in place of each index.
+  Neighbours clamped_neighbours(const MipLevel& level, size_t axis) const {
+    const Value at = clamp(in_texels(level, axis) - 0.5, 0, last_index(level.extent[axis]));
+    const Value first = integer_of(at);
+    return {{first, min(first + 1, level.extent[axis] - 1)}, at - real_of(first)};
+  }
+
   // Where the two filters differ, the nearest one is the linear one with no weight on the neighbours.
   Values filter(const MipLevel& level, Value is_linear) const {
     Values first;
@@ -157,13 +181,29 @@ class Sampling {
     }
     if (is_linear.node()->is_constant(0)) return texel_at(level, shifted(first));
 
-    std::vector<Values> texels = footprint(level, shifted(first));
+    const bool only_clamps = is_linear.node()->is_constant() && !face_ && lookup_.offsets.empty() &&
+                             std::all_of(sampler_.address.begin(), sampler_.address.begin() + first.size(),
+                                         [](AddressMode mode) { return mode == AddressMode::clamp_to_edge; });
+    std::vector<Values> texels = only_clamps ? clamped_footprint(level, weights) : footprint(level, shifted(first));
     for (const Value weight : weights) {
       const size_t pairs = texels.size() / 2;
       for (size_t at = 0; at < pairs; ++at) texels[at] = mix(texels[2 * at], texels[2 * at + 1], weight);
       texels.resize(pairs);
     }
     return texels.front();
+  }
+
+  std::vector<Values> clamped_footprint(const MipLevel& level, Values& weights) const {
+    std::vector<Neighbours> axes;
+    for (size_t axis = 0; axis < weights.size(); ++axis)
+      weights[axis] = axes.emplace_back(clamped_neighbours(level, axis)).weight;
+    std::vector<Values> texels;
+    for (size_t corner = 0; corner < size_t{1} << axes.size(); ++corner) {
+      TexelPosition position = {context_.u32(0), context_.u32(0), layer_among(level.extent[2])};
+      for (size_t axis = 0; axis < axes.size(); ++axis) position[axis] = axes[axis].indices[corner >> axis & 1];
+      texels.push_back(read(level, position));
+    }
+    return texels;
   }
 
   Values mix(Values a, const Values& b, Value weight) const {
@@ -222,7 +262,7 @@ class Sampling {
   }
 
   Value layer_among(Value count) const {
-    return lookup_.layer ? integer_of(clamp(round_even(*lookup_.layer), 0, real_of(count) - 1)) : context_.u32(0);
+    return lookup_.layer ? integer_of(clamp(round_even(*lookup_.layer), 0, last_index(count))) : context_.u32(0);
   }
 
   Value slice_of(const MipLevel& level, const CubeFace& face) const {
@@ -234,16 +274,19 @@ class Sampling {
                               face_ ? slice_of(level, *face_) : layer_among(level.extent[2])};
     for (size_t axis = 0; axis < index.size(); ++axis) {
       const AddressMode mode = face_ ? AddressMode::clamp_to_edge : sampler_.address[axis];
-      position[axis] = integer_of(wrap_index(index[axis], real_of(level.extent[axis]), mode));
+      position[axis] = integer_of(wrap_index(index[axis], level.extent[axis], mode));
     }
     return read(level, position);
   }
 
   Values read(const MipLevel& level, const TexelPosition& position) const {
-    const lane::Address address = image_.texel_address(level, position, format_.bytes);
-    Values texel = load_texel(context_, address, format_, type_);
+    lane::Address address = image_.texel_address(level, position, format_.bytes);
+    const bool has_border = std::ranges::count(sampler_.address, AddressMode::clamp_to_border) > 0 && !face_;
+    // Any other index has been wrapped into the level, if that has a texel at all.
+    const Value zero = context_.u32(0);
+    if (!has_border && !face_) address.valid = image_.texel_address(level, {zero, zero, zero}, format_.bytes).valid;
     // What is not there reads as zero bits, which is transparent black.
-    const bool has_border = !face_ && std::ranges::count(sampler_.address, AddressMode::clamp_to_border) > 0;
+    Values texel = load_texel(context_, address, format_, type_);
     for (size_t channel = 0; channel < texel.size() && has_border; ++channel) {
       const bool is_one = sampler_.border == BorderColor::opaque_white ||
                           (sampler_.border == BorderColor::opaque_black && channel == 3);

@@ -1,6 +1,8 @@
-// Unrolling is for the constants that it uncovers: indices that let a private array live in registers, and strides
-// that give accesses between barriers a shape. Its price is compile time.
+// Unrolling is for the constants that it uncovers: indices that let a private array live in registers, strides
+// that give accesses between barriers a shape, and formulas of the counter alone. Its price is compile time.
+#include <algorithm>
 #include <unordered_map>
+#include <unordered_set>
 
 #include "back/cpu/lane/rewriter.h"
 #include "back/cpu/opt/passes.h"
@@ -13,7 +15,9 @@ constexpr uint32_t most_turns = 64;
 // In nodes, for the whole unrolled loop.
 constexpr uint32_t plain_budget = 320;
 constexpr uint32_t barrier_budget = 1024;
-constexpr uint32_t private_array_budget = 2400;
+constexpr uint32_t folding_budget = 2400;
+// Of one turn. Fewer are no more than counting and indexing.
+constexpr size_t least_folded_nodes = 32;
 // What one round may add to a kernel, beyond doubling it.
 constexpr size_t growth_budget = 12'000;
 
@@ -50,9 +54,30 @@ class Unroller : public Rewriter {
   }
 
   uint32_t budget_for(const Node& loop) const {
-    if (indexes_private_array(loop)) return private_array_budget;
+    if (indexes_private_array(loop) || folded_nodes(loop) >= least_folded_nodes) return folding_budget;
     if (structure_[&loop].has_barrier) return barrier_budget;
     return structure_[&loop].has_loop ? 0 : plain_budget;
+  }
+
+  // How many of a turn's nodes would become constants.
+  size_t folded_nodes(const Node& loop) const {
+    if (structure_[&loop].has_loop) return 0;
+    Nodes counters = loop.outputs;
+    std::erase_if(counters, [&](const Node* output) { return !loop.operands[output->immediate]->is_constant(); });
+    while (true) {
+      std::unordered_set<const Node*> folded(counters.begin(), counters.end());
+      const auto folds = [&](const Node* node) { return node->is_constant() || folded.contains(node); };
+      for_each_node(loop.bodies[0], [&](const Node* node) {
+        if (effect_of(node->op) == Effect::pure && !node->operands.empty() &&
+            std::ranges::all_of(node->operands, folds))
+          folded.insert(node);
+      });
+      const size_t dropped = std::erase_if(counters, [&](const Node* output) {
+        return !std::ranges::all_of(structure_[&loop].exits,
+                                    [&](const Node* exit) { return folds(exit->operands[output->immediate]); });
+      });
+      if (dropped == 0) return folded.size();
+    }
   }
 
   bool indexes_private_array(const Node& loop) const {
