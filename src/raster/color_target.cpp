@@ -101,6 +101,31 @@ ColorTarget::Color ColorTarget::blend(Color source, Color second, const Color& d
   return result;
 }
 
+template <typename ColorOf>
+void ColorTarget::store_words(std::span<const Quad> quads, ColorOf color_of) const {
+  const QuadWords words(level_);
+  const auto& [red, green, blue, alpha] = format_.channels;
+  const std::array<int32_t, 4> offsets = {red.offset, green.offset, blue.offset, alpha.offset};
+  for (size_t index = 0; index < quads.size(); ++index) {
+    const Quad quad = quads[index];
+    const Ints fresh = packed(color_of(index), offsets);
+    if (words.holds(quad)) {
+      words.store(quad, truths_of(quad.mask) ? fresh : words.load(quad));
+    } else {
+      const auto each = std::bit_cast<std::array<int32_t, 4>>(fresh);
+      for_each_pixel(quad.mask, [&](uint32_t pixel) { std::memcpy(texel_at(quad, pixel), &each[pixel], 4); });
+    }
+  }
+}
+
+void ColorTarget::prefetch(std::span<const Quad> quads) const {
+  const size_t quads_in_line = std::max(32 / format_.bytes, 1);
+  for (size_t index = 0; index < quads.size(); index += quads_in_line) {
+    __builtin_prefetch(texel_at(quads[index], 0), 1);
+    if (quads[index].y + 1U < level_.height) __builtin_prefetch(texel_at(quads[index], 2), 1);
+  }
+}
+
 void ColorTarget::write(std::span<const Quad> quads, const Sources& sources) const {
   // What the shader lacks is read from one place for every quad.
   const Floats defaults[] = {all(0), holds_integers_ ? all_bits(1) : all(1)};
@@ -110,30 +135,15 @@ void ColorTarget::write(std::span<const Quad> quads, const Sources& sources) con
     steps[which] = planes[which] != nullptr ? 4 : 0;
     if (planes[which] == nullptr) planes[which] = reinterpret_cast<const uint32_t*>(&defaults[which % 4 == 3]);
   }
+  const auto color_from = [planes, steps](size_t first, size_t index) {
+    const auto plane = [&](size_t which) { return load_quad(planes[which] + steps[which] * index); };
+    return Color{plane(first), plane(first + 1), plane(first + 2), plane(first + 3)};
+  };
+  const auto plain = [color_from](size_t index) { return color_from(0, index); };
+  const auto blended = [&](size_t index) { return blend(plain(index), color_from(4, index), load(quads[index])); };
   const bool blends = state_.blends && !holds_integers_;
-  const bool is_four_bytes = is_four_bytes_;
-  const QuadWords words(level_);
-  const auto& [red, green, blue, alpha] = format_.channels;
-  const std::array<int32_t, 4> offsets = {red.offset, green.offset, blue.offset, alpha.offset};
-  for (size_t index = 0; index < quads.size(); ++index) {
-    const auto color_from = [&](size_t first) {
-      const auto plane = [&](size_t which) { return load_quad(planes[which] + steps[which] * index); };
-      return Color{plane(first), plane(first + 1), plane(first + 2), plane(first + 3)};
-    };
-    const auto blended = [&] { return blend(color_from(0), color_from(4), load(quads[index])); };
-    const Quad& quad = quads[index];
-    if (!is_four_bytes) {
-      store(quad, blends ? blended() : color_from(0));
-      continue;
-    }
-    const Ints fresh = blends ? packed(blended(), offsets) : packed(color_from(0), offsets);
-    if (words.holds(quad)) {
-      words.store(quad, truths_of(quad.mask) ? fresh : words.load(quad));
-    } else {
-      const auto each = std::bit_cast<std::array<int32_t, 4>>(fresh);
-      for_each_pixel(quad.mask, [&](uint32_t pixel) { std::memcpy(texel_at(quad, pixel), &each[pixel], 4); });
-    }
-  }
+  if (is_four_bytes_) return blends ? store_words(quads, blended) : store_words(quads, plain);
+  for (size_t index = 0; index < quads.size(); ++index) store(quads[index], blends ? blended(index) : plain(index));
 }
 
 }  // namespace lanewise::raster

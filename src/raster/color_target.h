@@ -14,6 +14,8 @@ class ColorTarget {
   ColorTarget(const Image& image, const DrawState& state);
 
   // In order, so quads may overlap.
+  // So that the memory arrives while the shader runs.
+  void prefetch(std::span<const Quad> quads) const;
   void write(std::span<const Quad> quads, const Sources& sources) const;
 
  private:
@@ -23,6 +25,8 @@ class ColorTarget {
     return level_.data + (size_t{quad.y} + pixel / 2) * level_.row_pitch + (size_t{quad.x} + pixel % 2) * format_.bytes;
   }
   Color load(const Quad& quad) const;
+  template <typename ColorOf>
+  void store_words(std::span<const Quad> quads, ColorOf color_of) const;
   void store(const Quad& quad, const Color& color) const;
   static Ints packed(const Color& color, const std::array<int32_t, 4>& offsets);
   Color blend(Color source, Color second, const Color& destination) const;

@@ -26,7 +26,7 @@ void for_each_quad(const Triangle& triangle, const Bounds& area, const Visit& vi
   }
   const auto give = [&](int32_t x, int32_t y, uint32_t mask) {
     if (mask != 0)
-      visit(Quad{static_cast<uint16_t>(x), static_cast<uint16_t>(y), static_cast<uint8_t>(mask), triangle.is_back});
+      visit(Quad{static_cast<uint16_t>(x), static_cast<uint16_t>(y), static_cast<uint16_t>(mask), triangle.is_back});
   };
   // Near a short edge its function fits 32 bits, and testing each quad is quicker than finding spans.
   constexpr int64_t short_step = int64_t{12} * subpixels * subpixels;

@@ -73,27 +73,36 @@ void Fragments::add(const Triangle& triangle, const Bounds& tile) {
   const bool tests_now = tests_early_ && depth_stencil_.is_active();
   const bool is_clipped = !clip_distances_.empty();
   size_t first = count_;
-  for_each_quad(triangle, tile, [&](Quad quad) {
-    if (is_clipped) quad.mask = unclipped(triangle, quad);
-    if (tests_now) quad.mask = depth_stencil_.test(quad, value_at(triangle.depth, triangle, quad));
-    if (quad.mask == 0 || planes_ == nullptr) return;
-    quads_[count_++] = quad;
-    if (count_ < most_quads) return;
+  size_t count = count_;  // a member would be stored for each quad
+  const auto keep = [&](Quad quad) {
+    quads_[count++] = quad;
+    if (count < most_quads) return;
+    count_ = std::exchange(count, 0);
     fill_inputs(triangle, std::exchange(first, 0));
     flush();
-  });
+  };
+  if (!is_clipped && !tests_now && planes_ != nullptr) {
+    for_each_quad(triangle, tile, keep);
+  } else {
+    for_each_quad(triangle, tile, [&](Quad quad) {
+      if (is_clipped) quad.mask = unclipped(triangle, quad);
+      if (tests_now) quad.mask = depth_stencil_.test(quad, value_at(triangle.depth, triangle, quad));
+      if (quad.mask != 0 && planes_ != nullptr) keep(quad);
+    });
+  }
+  count_ = count;
   if (first < count_) fill_inputs(triangle, first);
 }
 
 void Fragments::fill_inputs(const Triangle& triangle, size_t first) {
   for (size_t index = first; !tests_early_ && index < count_; ++index)
     depths_[index] = value_at(triangle.depth, triangle, quads_[index]);
+  const Triangle own = triangle;  // which no store here can change
   for (size_t index = first, end = needs_weights_ ? count_ : 0; index < end; ++index) {
     const Quad quad = quads_[index];
-    const Floats inverse_w = value_at(triangle.inverse_w, triangle, quad);
+    const Floats inverse_w = value_at(own.inverse_w, own, quad);
     const Floats w = 1 / inverse_w;
-    weights_[index] = {inverse_w, value_at(triangle.weights[0], triangle, quad) * w,
-                       value_at(triangle.weights[1], triangle, quad) * w};
+    weights_[index] = {inverse_w, value_at(own.weights[0], own, quad) * w, value_at(own.weights[1], own, quad) * w};
   }
   for (const Input& input : inputs_) {
     const bool is_varying =
@@ -178,6 +187,7 @@ void Fragments::fill_built_in(const Input& input, const Triangle& triangle, size
 void Fragments::flush() {
   const std::span quads = std::span(quads_).first(std::exchange(count_, 0));
   if (quads.empty()) return;
+  for (const auto& [target, sources] : targets_) target.prefetch(quads);
   planes_->run(worker_, 4 * quads.size());
   for (size_t index = 0; (discarded_ || sample_mask_ || !tests_early_) && index < quads.size(); ++index) {
     Quad& quad = quads[index];

@@ -44,8 +44,8 @@ inline Ints truths_of(uint32_t mask) { return (Ints{1, 2, 4, 8} & static_cast<in
 struct alignas(8) Quad {
   uint16_t x = 0;  // both are even
   uint16_t y = 0;
-  uint8_t mask = 0;
-  bool is_back = false;
+  uint16_t mask = 0;
+  uint16_t is_back = 0;  // with no padding, a quad is moved as one word
 };
 
 // A target of four bytes a texel, read and written by whole quads. One worker has both rows, so it may rewrite them.

@@ -156,19 +156,6 @@ class Sampling {
     return index;
   }
 
-  // The two texels that a linear filter takes along one axis, and the weight of the second.
-  struct Neighbours {
-    std::array<Value, 2> indices;
-    Value weight;
-  };
-
-  // Past an edge both would be the same texel, so the coordinate may be clamped in place of each index.
-  Neighbours clamped_neighbours(const MipLevel& level, size_t axis) const {
-    const Value at = clamp(in_texels(level, axis) - 0.5, 0, last_index(level.extent[axis]));
-    const Value first = integer_of(at);
-    return {{first, min(first + 1, level.extent[axis] - 1)}, at - real_of(first)};
-  }
-
   // Where the two filters differ, the nearest one is the linear one with no weight on the neighbours.
   Values filter(const MipLevel& level, Value is_linear) const {
     Values first;
@@ -181,7 +168,7 @@ class Sampling {
     }
     if (is_linear.node()->is_constant(0)) return texel_at(level, shifted(first));
 
-    const bool only_clamps = is_linear.node()->is_constant() && !face_ && lookup_.offsets.empty() &&
+    const bool only_clamps = is_linear.node()->is_constant() && !face_ && !has_border() && lookup_.offsets.empty() &&
                              std::all_of(sampler_.address.begin(), sampler_.address.begin() + first.size(),
                                          [](AddressMode mode) { return mode == AddressMode::clamp_to_edge; });
     std::vector<Values> texels = only_clamps ? clamped_footprint(level, weights) : footprint(level, shifted(first));
@@ -193,16 +180,30 @@ class Sampling {
     return texels.front();
   }
 
+  // Past an edge both neighbours would be the same texel, so the coordinate may be clamped in place of each index.
   std::vector<Values> clamped_footprint(const MipLevel& level, Values& weights) const {
-    std::vector<Neighbours> axes;
-    for (size_t axis = 0; axis < weights.size(); ++axis)
-      weights[axis] = axes.emplace_back(clamped_neighbours(level, axis)).weight;
-    std::vector<Values> texels;
-    for (size_t corner = 0; corner < size_t{1} << axes.size(); ++corner) {
-      TexelPosition position = {context_.u32(0), context_.u32(0), layer_among(level.extent[2])};
-      for (size_t axis = 0; axis < axes.size(); ++axis) position[axis] = axes[axis].indices[corner >> axis & 1];
-      texels.push_back(read(level, position));
+    const std::array pitches = {context_.u32(format_.bytes), level.row_pitch, level.slice_pitch};
+    TexelPosition first = {context_.u32(0), context_.u32(0), layer_among(level.extent[2])};
+    Values has_next;
+    for (size_t axis = 0; axis < weights.size(); ++axis) {
+      const Value last = last_index(level.extent[axis]);
+      const Value size = sampler_.normalized_coordinates ? real_of(level.extent[axis]) : last.number(1);
+      const Value at = clamp(fma(coordinates_[axis], size, -0.5), 0, last);
+      first[axis] = integer_of(at);
+      weights[axis] = at - real_of(first[axis]);
+      has_next.push_back(first[axis] < level.extent[axis] - 1);
     }
+    std::vector<lane::Address> corners = {address_in(level, first)};
+    for (size_t axis = 0; axis < weights.size(); ++axis) {
+      for (lane::Address corner : std::vector(corners)) {
+        const Value offset = context_.value(corner.offset);
+        corner.offset = select(has_next[axis], offset + pitches[axis], offset).node();
+        corners.push_back(corner);
+      }
+    }
+    std::vector<Values> texels;
+    texels.reserve(corners.size());
+    for (const lane::Address& corner : corners) texels.push_back(read(corner));
     return texels;
   }
 
@@ -247,7 +248,7 @@ class Sampling {
       const CubeFace face(direction);
       const FacePoint point = face.project(direction);
       const auto index_at = [&](Value along) { return integer_of(min((along + size - 1) * 0.5, size - 1)); };
-      texels.push_back(read(level, {index_at(point.s), index_at(point.t), slice_of(level, face)}));
+      texels.push_back(read(address_in(level, {index_at(point.s), index_at(point.t), slice_of(level, face)})));
       is_corner.push_back((abs(s) > size) & (abs(t) > size));
     }
     for (size_t channel = 0; channel < texels[0].size() && type_ == Type::f32; ++channel) {
@@ -276,18 +277,23 @@ class Sampling {
       const AddressMode mode = face_ ? AddressMode::clamp_to_edge : sampler_.address[axis];
       position[axis] = integer_of(wrap_index(index[axis], level.extent[axis], mode));
     }
-    return read(level, position);
+    return read(address_in(level, position));
   }
 
-  Values read(const MipLevel& level, const TexelPosition& position) const {
+  bool has_border() const { return !face_ && std::ranges::count(sampler_.address, AddressMode::clamp_to_border) > 0; }
+
+  lane::Address address_in(const MipLevel& level, const TexelPosition& position) const {
     lane::Address address = image_.texel_address(level, position, format_.bytes);
-    const bool has_border = std::ranges::count(sampler_.address, AddressMode::clamp_to_border) > 0 && !face_;
     // Any other index has been wrapped into the level, if that has a texel at all.
     const Value zero = context_.u32(0);
-    if (!has_border && !face_) address.valid = image_.texel_address(level, {zero, zero, zero}, format_.bytes).valid;
+    if (!has_border() && !face_) address.valid = image_.texel_address(level, {zero, zero, zero}, format_.bytes).valid;
+    return address;
+  }
+
+  Values read(const lane::Address& address) const {
     // What is not there reads as zero bits, which is transparent black.
     Values texel = load_texel(context_, address, format_, type_);
-    for (size_t channel = 0; channel < texel.size() && has_border; ++channel) {
+    for (size_t channel = 0; channel < texel.size() && has_border(); ++channel) {
       const bool is_one = sampler_.border == BorderColor::opaque_white ||
                           (sampler_.border == BorderColor::opaque_black && channel == 3);
       if (is_one && format_.channels[channel].bits != 0) {
