@@ -81,13 +81,61 @@ Result<> parse_stencil(Words& words, const Location& opening, DrawState& state) 
   return {};
 }
 
+bool is_at_advanced_blend(const Words& words) {
+  return words.next_is_one_of({"zero",
+                               "src",
+                               "dst",
+                               "src_over",
+                               "dst_over",
+                               "src_in",
+                               "dst_in",
+                               "src_out",
+                               "dst_out",
+                               "src_atop",
+                               "dst_atop",
+                               "xor",
+                               "multiply",
+                               "screen",
+                               "overlay",
+                               "darken",
+                               "lighten",
+                               "color_dodge",
+                               "color_burn",
+                               "hard_light",
+                               "soft_light",
+                               "difference",
+                               "exclusion",
+                               "invert",
+                               "invert_rgb",
+                               "linear_dodge",
+                               "linear_burn",
+                               "vivid_light",
+                               "linear_light",
+                               "pin_light",
+                               "hard_mix",
+                               "hsl_hue",
+                               "hsl_saturation",
+                               "hsl_color",
+                               "hsl_luminosity",
+                               "plus",
+                               "plus_clamped",
+                               "plus_clamped_alpha",
+                               "plus_darker",
+                               "minus",
+                               "minus_clamped",
+                               "contrast",
+                               "invert_org",
+                               "red",
+                               "green",
+                               "blue"});
+}
+
 Result<> parse_blend(Words& words, const Location& opening, DrawState& state) {
   state.blends = true;
   auto& [color, alpha] = state.blend;
   while (LW_TRY(words.find_word_in_block(opening))) {
     if (const auto op = words.accept_one_of<BlendOp*>({{"COLOR_OP", &color.op}, {"ALPHA_OP", &alpha.op}})) {
-      if (words.next_is_one_of({"multiply", "screen", "overlay", "darken", "lighten", "difference", "exclusion",
-                                "src_over", "dst_over"})) {
+      if (is_at_advanced_blend(words)) {
         return unsupported(words.location(), "the advanced blend operation '{}' is not supported", words.peek());
       }
       **op = LW_TRY(take_enumerator<BlendOp>(words, {"add", "subtract", "reverse_subtract", "min", "max"}));

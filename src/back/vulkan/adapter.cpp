@@ -128,6 +128,7 @@ void Adapter::read_properties() {
   driver = fmt::format("{} {}", maker.driverID == VK_DRIVER_ID_MESA_LLVMPIPE ? "lavapipe" : maker.driverName,
                        maker.driverInfo);
   subgroup_sizes = {subgroups.subgroupSize, subgroups.subgroupSize, subgroups.subgroupSize};
+  subgroup_stages = subgroups.supportedStages;
   can_fix_subgroup_size = sizes.requiredSubgroupSizeStages & VK_SHADER_STAGE_COMPUTE_BIT;
   most_subgroups = sizes.maxComputeWorkgroupSubgroups;
   if (can_fix_subgroup_size) {

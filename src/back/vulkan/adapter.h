@@ -42,6 +42,7 @@ class Adapter {
   bool can_draw = false;
   uint32_t timestamp_bits = 0;
   SubgroupSizes subgroup_sizes;
+  VkShaderStageFlags subgroup_stages = 0;
   bool can_fix_subgroup_size = false;
   uint32_t most_subgroups = 0;  // in a workgroup whose subgroup size is fixed
 

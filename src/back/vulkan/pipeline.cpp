@@ -32,6 +32,17 @@ bool sees_subgroups(const Names& needs) {
   });
 }
 
+// Only compute shaders are sure to have subgroups.
+Result<> check_subgroup_stage(const Program& program, const Adapter& adapter) {
+  const bool is_vertex = program.entry.stage == spv::ExecutionModel::Vertex;
+  const VkShaderStageFlags stage = is_vertex ? VK_SHADER_STAGE_VERTEX_BIT : VK_SHADER_STAGE_FRAGMENT_BIT;
+  if (program.entry.stage == spv::ExecutionModel::GLCompute || (adapter.subgroup_stages & stage) != 0 ||
+      !sees_subgroups(program.needs))
+    return {};
+  return unsupported(program.module.origin(), "{} has no subgroup operations in {} shaders",
+                     adapter.properties.deviceName, is_vertex ? "vertex" : "fragment");
+}
+
 Result<uint32_t> subgroup_size_to_fix(const Program& program, uint32_t required, uint32_t usual,
                                       const Adapter& adapter) {
   if (!sees_subgroups(program.needs)) return 0U;
@@ -149,6 +160,7 @@ Result<Program> Program::prepare(const spirv::Module& module, const KernelOption
   LW_TRY(passes::specialize(program.module, options.specialization, entry.function));
   program.entry = LW_TRY(spirv::find_entry_point(program.module, options.entry));
   program.needs = LW_TRY(needs_of(adapted, program.entry, adapter));
+  LW_TRY(check_subgroup_stage(program, adapter));
   if (Result<> fits = check_sizes(program.module, program.entry, adapter); !fits)
     return located(fits.error(), module.origin());
   program.subgroup_size = LW_TRY(subgroup_size_to_fix(program, options.subgroup_size, usual_subgroup_size, adapter));

@@ -44,7 +44,8 @@ Result<std::vector<OutputBytes>> run_shader(const spirv::Module& module, Device&
   if (entry.stage == spv::ExecutionModel::Fragment) return run_full_screen(module, device, request, options);
   if (entry.stage != spv::ExecutionModel::GLCompute) {
     return unsupported(module.origin(), "'{}' is a {} shader, and only a compute or a fragment shader can run alone",
-                       entry.name, spirv::enumerant_name("ExecutionModel", static_cast<uint32_t>(entry.stage)));
+                       entry.name, spirv::enumerant_name("ExecutionModel", static_cast<uint32_t>(entry.stage)))
+        .note({}, "a job can draw with a vertex shader; see docs/drawing.md");
   }
 
   // Specialisation comes first, because it can change the lengths of arrays and the size of a workgroup.
