@@ -26,7 +26,7 @@ def noise(p: Array) -> float:
 
 def layers(p: Array) -> float:
     turn = np.array([[1.6, -1.2], [1.2, 1.6]])
-    return sum(noise(np.linalg.matrix_power(turn, octave) @ p) / 2 ** (octave + 1) for octave in range(5))
+    return sum(noise(np.linalg.matrix_power(turn, octave) @ p) / (2 << octave) for octave in range(5))
 
 
 def procedural(pixel: Array) -> Array:
@@ -69,7 +69,8 @@ def mesh(pixel: Array) -> Array:
         return np.zeros(3)
     point = over_w[nearness.argmax()] @ triangles[nearness.argmax()] / nearness.max()
     normal = np.append(point[:2], 1)
-    return np.asarray((0.5 + point * [0.4, 0.4, 8]) * max(normal @ [0, 0.6, 0.8] / np.linalg.norm(normal), 0.1))
+    light = max(float(normal @ [0, 0.6, 0.8] / np.linalg.norm(normal)), 0.1)
+    return np.asarray((0.5 + point * [0.4, 0.4, 8]) * light)
 
 
 def expectations(colour_at: Callable[[Array], Array]) -> str:

@@ -15,7 +15,8 @@ LEAST_SPEEDUPS = {"mesh": 1.0, "procedural": 2.0, "textured": 2.0}
 def main() -> int:
     bench = [str(BENCH.parent / "build/release/bin/lanewise"), "bench", "--json"]
     manifest = vulkan_driver.ENVIRONMENT["VK_ICD_FILENAMES"]
-    lavapipe = Driver("lavapipe", [*bench, "--device", "vulkan"], {"VK_ICD_FILENAMES": manifest, "VK_DRIVER_FILES": manifest})
+    only_it = {"VK_ICD_FILENAMES": manifest, "VK_DRIVER_FILES": manifest}
+    lavapipe = Driver("lavapipe", [*bench, "--device", "vulkan"], only_it)
     report = compare([lavapipe, Driver(OURS, bench)], find_workloads([BENCH / "draws"]), runs=20, rounds=5, timeout=120)
     print_table(report)
     short = [name for name, least in LEAST_SPEEDUPS.items() if (report.workloads[name][OURS].speedup or 0) < least]

@@ -19,22 +19,11 @@ std::string text_of(const llvm::Type* type) {
   return text;
 }
 
-StockCall::Operand operand_like(const llvm::Type* type, size_t count) {
-  using enum spirv::ScalarKind;
-  const auto bits = static_cast<uint8_t>(type->getScalarSizeInBits());
-  return {bits == 1                  ? boolean
-          : type->isFPOrFPVectorTy() ? floating_point
-                                     : unsigned_integer,
-          bits, static_cast<uint32_t>(count)};
-}
-
-StockCall::Operand operand_like(const Values& values) {
-  StockCall::Operand operand = operand_like(values.front()->getType(), values.size());
+std::optional<uint64_t> constant_in(const Values& values) {
   const llvm::Value* scalar =
       values.front()->getType()->isVectorTy() ? llvm::getSplatValue(values.front()) : values.front();
-  if (const auto* number = llvm::dyn_cast_or_null<llvm::ConstantInt>(scalar); number != nullptr && values.size() == 1)
-    operand.constant = number->getZExtValue();
-  return operand;
+  const auto* number = llvm::dyn_cast_or_null<llvm::ConstantInt>(scalar);
+  return number != nullptr && values.size() == 1 ? std::optional(number->getZExtValue()) : std::nullopt;
 }
 
 }  // namespace
@@ -179,6 +168,7 @@ Values HookEmitter::run_action(const Site& site, std::vector<Values> operands) {
   call.operands = std::move(operands);
   call.results = types_for(site.results);
 
+  const llvm::SaveAndRestore outer_site(running_, &site);
   Names::node_type entered = unentered_.extract(call.opcode);
   Values given = hooks_.actions.at(call.opcode)(*this, call);
   unentered_.insert(std::move(entered));
@@ -218,17 +208,31 @@ void HookEmitter::keep_results(const Values& results) {
   }
 }
 
+bool HookEmitter::is_like_running(const Call& call) {
+  const auto is_like = [&](const Values& values, const Scalars& scalars) {
+    return std::ranges::equal(values, types_for(scalars), {}, &llvm::Value::getType);
+  };
+  return running_ != nullptr && running_->call.opcode == call.opcode && call.results == types_for(running_->results) &&
+         std::ranges::equal(call.operands, running_->operands, is_like);
+}
+
 const Plan* HookEmitter::stock_plan(const Call& call) {
-  StockCall wanted = {.opcode = call.opcode, .replaced = unentered_};
+  StockCall wanted = {.opcode = call.opcode, .literals = call.literals, .replaced = unentered_};
   for (const Values& operand : call.operands) {
     if (operand.empty() || llvm::is_contained(operand, nullptr))
       return fail(fmt::format("an operand of {} has no value", call.opcode)), nullptr;
-    wanted.operands.push_back(operand_like(operand));
+    wanted.operands.push_back({Form::of(operand.front()->getType(), operand.size()), constant_in(operand)});
   }
   if (!call.results.empty()) {
-    wanted.result = operand_like(call.results.front(), call.results.size());
-  } else if (!call.operands.empty()) {
-    wanted.result = operand_like(call.operands.back().front()->getType(), call.operands.back().size());
+    wanted.result = Form::of(call.results.front(), call.results.size());
+  } else if (!wanted.operands.empty()) {
+    wanted.result = wanted.operands.back().form;
+  }
+  // Values do not show a matrix or a struct, but the instruction whose action is running does.
+  if (is_like_running(call)) {
+    for (size_t index = 0; index < call.operands.size(); ++index)
+      wanted.operands[index].form = running_->operand_forms[index];
+    wanted.result = running_->result_form;
   }
 
   if (const auto known = stock_plans_.find(wanted); known != stock_plans_.end()) return &known->second;

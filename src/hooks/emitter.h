@@ -46,6 +46,7 @@ class HookEmitter final : public Emitter {
   Values load_input(const Port& port);
   void store_output(const Port& port, const std::vector<Values>& words);
   void keep_results(const Values& results);
+  bool is_like_running(const Call& call);
   const Plan* stock_plan(const Call& call);
 
   llvm::Type* type_for(spirv::ScalarType scalar);
@@ -67,7 +68,8 @@ class HookEmitter final : public Emitter {
   llvm::Value* mask_ = nullptr;
   std::array<llvm::Value*, 3> position_ = {};
   Values latest_results_;
-  Names unentered_;  // the replaced opcodes whose actions are not running
+  const Site* running_ = nullptr;  // of the innermost action
+  Names unentered_;                // the replaced opcodes whose actions are not running
   std::map<StockCall, Plan> stock_plans_;
   Location place_;
   std::optional<Error> error_;

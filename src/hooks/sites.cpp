@@ -34,7 +34,11 @@ Id Sites::effect(spirv::Builder& build, Site site, Id type, std::vector<Id> oper
 
 Id Sites::add(spirv::Builder& build, std::string_view set, Site site, Id type, std::vector<Id> operands, Id mask) {
   if (type == Id::none) type = build.void_type();
-  for (const Id operand : operands) site.operands.push_back(scalars_in(build.module(), build.type_of(operand)));
+  for (const Id operand : operands) {
+    site.operands.push_back(scalars_in(build.module(), build.type_of(operand)));
+    site.operand_forms.push_back(Form::of(build.module(), build.type_of(operand)));
+  }
+  site.result_form = Form::of(build.module(), type);
   site.results = scalars_in(build.module(), type);
   sites_.push_back(std::move(site));
   operands.insert(operands.begin(), mask != Id::none ? mask : build.constant(build.bool_type(), true));

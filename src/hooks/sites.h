@@ -7,6 +7,8 @@
 #include <lanewise/spirv/builder.h>
 #include <lanewise/spirv/layout.h>
 
+#include "hooks/forms.h"
+
 namespace lanewise::codegen {
 
 using spirv::Id;
@@ -33,6 +35,8 @@ struct Site {
 
   std::vector<Scalars> operands = {};
   Scalars results = {};
+  std::vector<Form> operand_forms = {};
+  Form result_form = {};
 };
 
 class Sites {

@@ -22,6 +22,7 @@ bool uses_image(Op opcode) {
 
 // Whether each component of the result follows from the same one of each operand, given that their sizes agree.
 bool is_by_component(const Instruction& instruction) {
+  if (instruction.opcode() == Op::OpVectorTimesScalar) return false;
   if (instruction.opcode() != Op::OpExtInst)
     return instruction.opcode() >= Op::OpConvertFToU && instruction.opcode() <= Op::OpFwidthCoarse;
   const uint32_t number = instruction.operand(1);
@@ -86,10 +87,28 @@ class SiteMaker {
 
     spirv::Builder& build = edit_.before();
     const Id type = instruction.type();
+    if (name == "OpLoad") return edit_.replace_with(access(site, operands[0], Id::none));
+    if (name == "OpStore") return access(site, operands[0], operands[1]), edit_.remove();
     const Id result = raster::is_side_effect(module_, instruction) ? sites_.effect(build, site, type, operands)
                       : splits(instruction, operands)              ? by_component(site, type, operands)
                                                                    : sites_.call(build, site, type, operands);
     type == Id::none ? edit_.remove() : edit_.replace_with(result);
+  }
+
+  // A load, or else a store of `value`. It goes a scalar at a time, as only the translator knows where each lies.
+  Id access(const Site& site, Id pointer, Id value) {
+    spirv::Builder& build = edit_.builder();
+    const Id type = module_.at(build.type_of(pointer)).id_operand(1);
+    const spirv::Layout layout(module_, type, spirv::Packing::tight);
+    if (layout.scalar() || scalars_in(module_, type).empty())
+      return value == Id::none ? sites_.call(build, site, type, {pointer})
+                               : sites_.effect(build, site, Id::none, {pointer, value});
+    std::vector<Id> parts;
+    for (uint32_t index = 0; index < layout.part_count(); ++index) {
+      const Id part = build.access_chain(pointer, {build.uint_constant(index)});
+      parts.push_back(access(site, part, value == Id::none ? value : build.extract(value, {index})));
+    }
+    return value == Id::none ? build.construct(type, parts) : Id::none;
   }
 
   bool splits(const Instruction& instruction, const std::vector<Id>& operands) const {
@@ -136,7 +155,8 @@ bool SpirvOpcode::is_operation() const {
   const auto is_any = [&](auto... each) { return ((opcode == each) || ...); };
   const auto says = [&](auto... word) { return ((entry->name.find(word) != std::string_view::npos) || ...); };
   return opcode >= OpLoad && !spirv::is_terminator(opcode) &&
-         !is_any(OpPhi, OpLoopMerge, OpSelectionMerge, OpLabel, OpSampledImage, OpImage, OpNoLine, OpModuleProcessed) &&
+         !is_any(OpPhi, OpLoopMerge, OpSelectionMerge, OpLabel, OpSampledImage, OpImage, OpNoLine, OpModuleProcessed,
+                 OpControlBarrier, OpCopyMemory, OpCopyMemorySized) &&
          !says("AccessChain", "Decorat", "OpType", "Constant", "ExecutionMode", "ExtInst");
 }
 

@@ -14,11 +14,18 @@ Error not_of_values(std::string_view opcode) {
   return error({}, "{} cannot be called on, as it does not just take values and give values", opcode);
 }
 
-Id type_for(spirv::Builder& build, const StockCall::Operand& operand) {
-  const Id scalar = operand.kind == spirv::ScalarKind::boolean          ? build.bool_type()
-                    : operand.kind == spirv::ScalarKind::floating_point ? build.float_type(operand.bits)
-                                                                        : build.uint_type(operand.bits);
-  return operand.count == 1 ? scalar : build.vector_type(scalar, operand.count);
+// In the order of the grammar. What an enumerant brings with it comes last.
+spirv::Operands interleaved(const spirv::GrammarEntry& entry, std::span<const Id> ids,
+                            std::span<const uint32_t> literals) {
+  spirv::Operands operands;
+  const auto take = [&](auto& from, const spirv::OperandRule& rule) {
+    const size_t count = rule.quantity == spirv::Quantity::any ? from.size() : std::min<size_t>(from.size(), 1);
+    operands.add_all(from.first(count));
+    from = from.subspan(count);
+  };
+  for (const spirv::OperandRule& rule : entry.operands)
+    rule.kind->form == spirv::OperandForm::id ? take(ids, rule) : take(literals, rule);
+  return operands.add_all(literals).add_all(ids);
 }
 
 // Gives the module's one function an entry point that calls it, as `call_it` does.
@@ -40,25 +47,26 @@ Result<> check_use(const spirv::Module& module, spv::ExecutionModel stage) {
 }
 
 Result<spirv::Module> spirv_function(const StockCall& call, SpirvOpcode opcode, spv::ExecutionModel stage) {
-  const bool takes_literal = std::ranges::any_of(
-      opcode.entry->operands, [](const spirv::OperandRule& rule) { return rule.kind->form != spirv::OperandForm::id; });
-  if (!opcode.is_operation() || takes_literal || !(opcode.is_extended || opcode.entry->has_type))
+  const bool lacks_form =
+      call.result.empty() || std::ranges::any_of(call.operands, [](const auto& each) { return each.form.empty(); });
+  if (!opcode.is_operation() || lacks_form || !(opcode.is_extended || opcode.entry->has_type))
     return not_of_values(call.opcode);
 
   spirv::Module module;
   spirv::Builder build(module);
   build.require(spv::Capability::Shader);
+  std::map<std::vector<Id>, Id> structs;
   std::vector<Id> types;
-  for (const StockCall::Operand& operand : call.operands) types.push_back(type_for(build, operand));
-  const Id type = type_for(build, call.result);
+  for (const StockCall::Operand& operand : call.operands) types.push_back(operand.form.declare(build, structs));
+  const Id type = call.result.declare(build, structs);
   std::vector<Id> operands;
   for (const Id parameter : build.begin_function(type, types).parameters()) {
     const std::optional<uint64_t> bits = call.operands[operands.size()].constant;
     operands.push_back(bits ? build.constant_with_bits(build.type_of(parameter), *bits) : parameter);
   }
-  build.return_(opcode.is_extended
-                    ? build.extended(glsl_set, opcode.entry->value, type, operands)
-                    : build.emit(spv::Op{opcode.entry->value}, type, spirv::Operands().add_all(operands)));
+  build.return_(opcode.is_extended ? build.extended(glsl_set, opcode.entry->value, type, operands)
+                                   : build.emit(spv::Op{opcode.entry->value}, type,
+                                                interleaved(*opcode.entry, operands, call.literals)));
   LW_TRY(build.finish());
   LW_TRY(check_use(module, stage));
   return module;

@@ -9,9 +9,7 @@ namespace lanewise::codegen {
 // All that the code depends on.
 struct StockCall {
   struct Operand {
-    spirv::ScalarKind kind = spirv::ScalarKind::unsigned_integer;
-    uint8_t bits = 32;
-    uint32_t count = 1;
+    Form form;
     std::optional<uint64_t> constant = {};  // as SPIR-V wants a scope to be
 
     auto operator<=>(const Operand&) const = default;
@@ -19,7 +17,8 @@ struct StockCall {
 
   std::string opcode;
   std::vector<Operand> operands;
-  Operand result;  // a TGSI opcode has its own
+  std::vector<uint32_t> literals;
+  Form result;  // a TGSI opcode has its own
   Names replaced;
 
   auto operator<=>(const StockCall&) const = default;

@@ -58,7 +58,7 @@ tgsi::Emit site_maker(const tgsi::Action& action, Sites& sites) {
 
 bool is_control(const tgsi::Action& action) {
   constexpr auto names =
-      std::to_array<std::string_view>({"IF", "UIF", "BGNLOOP", "SWITCH", "BRK", "CONT", "CAL", "RET"});
+      std::to_array<std::string_view>({"IF", "UIF", "BGNLOOP", "SWITCH", "BRK", "CONT", "CAL", "RET", "BARRIER"});
   return !action.emit || std::ranges::find(names, action.name) != names.end();
 }
 

@@ -83,6 +83,12 @@ class ShadertoyTest(PictureTest):
             wanted = 255 * np.dstack([X / WIDTH, 1 - Y / HEIGHT, time * ONE, ONE])
             self.assert_draws(f"{name} {SIZE} {setting} --out color=out.png", {"out.png": wanted}, 0.51)
 
+    def test_uniforms_need_not_matter_to_the_picture(self) -> None:
+        for unused in ("", "vec2 uv = at / iResolution.xy;"):
+            self.write("toy.glsl", f"void mainImage(out vec4 c, in vec2 at) {{ {unused} c = vec4(1); }}")
+            self.assert_draws(f"toy.glsl {SIZE} --set time=1 --out color=out.png",
+                              {"out.png": np.full((HEIGHT, WIDTH, 4), 255)}, 0)
+
     def test_channels_and_derivatives_count_from_the_bottom_too(self) -> None:
         Image.fromarray(PHOTO).save(self.folder / "photo.png")
         self.write("toy.glsl", """void mainImage(out vec4 c, in vec2 at) {

@@ -16,7 +16,8 @@ def with_depth(depths: Array, state: str) -> str:
 
 
 def ramp(depths: Array) -> Array:
-    return np.asarray(depths[0] + (depths[1] - depths[0]) * X / (2 * WIDTH) + (depths[2] - depths[0]) * Y / (2 * HEIGHT))
+    first, second, third = depths
+    return np.asarray(first + (second - first) * X / (2 * WIDTH) + (third - first) * Y / (2 * HEIGHT))
 
 
 class DepthTest(DrawTest):
@@ -79,13 +80,15 @@ class ShapeTest(DrawTest):
         lines[abs((X - 2.5) / 2 - (Y - 2.5)) < 1] = np.nan
         lines[4:12, 2] = lines[12, 3:20] = 1
         lines[12, 2] = lines[12, 20] = lines[3, 2] = np.nan
-        self.check({mode: scene(to_clip(corners), 1, f"POLYGON_MODE {mode}", target="R32_SFLOAT") + DRAW + expect(picture)
-                    for mode, picture in (("point", points), ("line", lines), ("fill", covered(corners) * 1.0))})
+        self.check({
+            mode: scene(to_clip(corners), 1, f"POLYGON_MODE {mode}", target="R32_SFLOAT") + DRAW + expect(picture)
+            for mode, picture in (("point", points), ("line", lines), ("fill", covered(corners) * 1.0))})
 
 
 class ColourTest(DrawTest):
     def test_a_second_source_is_a_blend_factor(self) -> None:
-        fragment = shader("fragment", """layout(location = 0, index = 0) out vec4 a; layout(location = 0, index = 1) out vec4 b;
+        fragment = shader("fragment", """layout(location = 0, index = 0) out vec4 a;
+            layout(location = 0, index = 1) out vec4 b;
             void main() { a = vec4(1, 2, 3, 4); b = vec4(0.5, 0.25, 0.125, 0.75); }""")
         state = ("BLEND\nSRC_COLOR_FACTOR src1_color\nDST_COLOR_FACTOR one_minus_src1_alpha\n"
                  "SRC_ALPHA_FACTOR src1_alpha\nDST_ALPHA_FACTOR zero\nEND")

@@ -109,6 +109,40 @@ TEST_P(Hooked, CallingOnTheStockActionChangesNoOpcode) {
   }
 }
 
+TEST_P(Hooked, StockActionsTakeMatricesStructsAndLiterals) {
+  uint32_t wrapped = 0;
+  for (const char* opcode : {"OpMatrixTimesVector", "OpVectorTimesScalar", "OpIAddCarry", "OpCompositeExtract",
+                             "OpVectorShuffle", "OpGroupNonUniformFAdd"}) {
+    hooks.actions[opcode] = [&, is_seen = false](Emitter& emitter, const Call& call) mutable {
+      wrapped += !std::exchange(is_seen, true);
+      return emitter.emit(call);
+    };
+  }
+  run(of_glsl(Vertex, R"(#extension GL_KHR_shader_subgroup_arithmetic : require
+                         layout(location = 0) in vec4 a; layout(location = 0) out vec4 b;
+                         void main() {
+                           uint carry;
+                           uaddCarry(uint(a.x), -5u, carry);
+                           b = vec4(mat2(1, 2, 3, 4) * a.yx * a.z, carry, subgroupExclusiveAdd(a.y - a.x));
+                         })"),
+      0, count);
+  EXPECT_EQ(wrapped, hooks.actions.size());
+  expect_output(1, [](uint32_t lane) { return (2 * input(1, lane) + 4 * input(0, lane)) * input(2, lane); }, 0, count);
+  expect_output(2, [](uint32_t lane) { return lane >= 5; }, 0, count);
+  expect_output(3, [&](uint32_t lane) { return 2 * (lane % options.width); }, 0, count);
+}
+
+TEST_P(Hooked, AReplacedLoadIsGivenTheOffsetOfEachScalar) {
+  hooks.actions["OpLoad"] = [](Emitter& emitter, const Call& call) {
+    return Values{emitter.apply("U2F", {call.operands[0][3]})};
+  };
+  run(of_glsl(Vertex, R"(layout(binding = 0, row_major) readonly buffer B { float first; mat2 m; };
+                         layout(location = 0) out vec2 column; void main() { column = m[1]; })"),
+      0, count);
+  expect_output(0, [](uint32_t) { return 12; }, 0, count);
+  expect_output(1, [](uint32_t) { return 20; }, 0, count);
+}
+
 TEST_P(Hooked, AnIntrinsicServesByItsName) {
   hooks.actions["OpFMul"] = call_to("llvm.copysign");
   run(of_glsl(Vertex, R"(layout(location = 1) in vec3 a; layout(location = 2) out vec3 b;
@@ -259,7 +293,8 @@ TEST_P(Misused, AWrongActionIsNamedAtItsInstruction) {
 }
 
 TEST_P(Misused, OnlyOperationsCanBeReplaced) {
-  for (const char* name : {"IF", "ENDLOOP", "OpBranch", "OpPhi", "OpTypeInt", "OpAccessChain"}) {
+  for (const char* name :
+       {"IF", "ENDLOOP", "OpBranch", "OpPhi", "OpTypeInt", "OpAccessChain", "BARRIER", "OpControlBarrier"}) {
     hooks.actions = {{name, tens_and_ones}};
     EXPECT_THAT(fault_in(of_tgsi(vertex_program(""))), HasSubstr(std::string(name) + " has no action to replace"));
   }

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <lanewise/passes.h>
+
 #include "api/shadertoy.h"
 #include "base/error.h"
 #include "base/files.h"
@@ -44,8 +46,9 @@ Result<spirv::Module> vertex_shader_for(const spirv::Module& fragment) {
   std::string stores;
   for (const Varying& input : varyings_of(fragment, spv::StorageClass::Input)) {
     if (input.scalar != spirv::ScalarType{ScalarKind::floating_point, 32}) {
-      return unsupported(fragment.origin(), "the input '{}' is not of floats, so it needs a vertex shader; write a job",
-                         input.name);
+      return unsupported(
+          fragment.origin(),
+          "the input '{}' is not one float or a vector of them, so it needs a vertex shader; write a job", input.name);
     }
     const std::string type = input.components == 1 ? "float" : fmt::format("vec{}", input.components);
     declarations += fmt::format("layout(location = {0}) out {1} at{0};\n", input.location, type);
@@ -83,13 +86,16 @@ class FullScreen {
     give_framebuffer_height(fragment, size[1]);
     const spirv::Module vertex = LW_TRY(vertex_shader_for(module_));
     const std::unique_ptr<Renderer> renderer = LW_TRY(device.create_renderer({&vertex}, fragment));
-    const StageView stage = renderer->stages()[1];
-    const Interface interface = LW_TRY(Interface::of(stage.module, stage.entry, names_in(rest_)));
+    // The renderer's copy has lost its dead code, and with that some names that the user sees in the source.
+    spirv::Module specialized = module_.clone();
+    LW_TRY(passes::specialize(specialized, fragment.options.specialization));
+    const spirv::EntryPoint entry = LW_TRY(spirv::find_entry_point(specialized, request_.entry));
+    const Interface interface = LW_TRY(Interface::of(specialized, entry, names_in(rest_)));
     const ShaderData data = LW_TRY(ShaderData::prepare(interface, rest_, device));
     const Bindings bindings = data.bindings();
 
     const auto turn_over = [&] {
-      for (const spirv::Resource& each : stage.entry.resources) {
+      for (const spirv::Resource& each : entry.resources) {
         for (const Descriptor& descriptor : bindings.at(each.set, each.binding)) {
           if (descriptor.image != nullptr) flip(*descriptor.image);
         }
@@ -160,9 +166,14 @@ class FullScreen {
         {"iDate", zeros},
         {"iTimeDelta", {"0"}},
         {"iFrame", {"0"}}};
-    if (spirv::entry_points(module_)[0].push_constants == spirv::Id::none) return;
+    const bool reads_any = spirv::entry_points(module_)[0].push_constants != spirv::Id::none;
     for (const Setting& each : defaults) {
-      if (std::ranges::count(rest_.settings, each.name, &Setting::name) == 0) rest_.settings.push_back(each);
+      const auto is_given = [&](const Setting& setting) { return setting.name == each.name; };
+      if (!reads_any) {
+        std::erase_if(rest_.settings, is_given);
+      } else if (std::ranges::none_of(rest_.settings, is_given)) {
+        rest_.settings.push_back(each);
+      }
     }
   }
 
