@@ -82,52 +82,15 @@ Result<> parse_stencil(Words& words, const Location& opening, DrawState& state) 
 }
 
 bool is_at_advanced_blend(const Words& words) {
-  return words.next_is_one_of({"zero",
-                               "src",
-                               "dst",
-                               "src_over",
-                               "dst_over",
-                               "src_in",
-                               "dst_in",
-                               "src_out",
-                               "dst_out",
-                               "src_atop",
-                               "dst_atop",
-                               "xor",
-                               "multiply",
-                               "screen",
-                               "overlay",
-                               "darken",
-                               "lighten",
-                               "color_dodge",
-                               "color_burn",
-                               "hard_light",
-                               "soft_light",
-                               "difference",
-                               "exclusion",
-                               "invert",
-                               "invert_rgb",
-                               "linear_dodge",
-                               "linear_burn",
-                               "vivid_light",
-                               "linear_light",
-                               "pin_light",
-                               "hard_mix",
-                               "hsl_hue",
-                               "hsl_saturation",
-                               "hsl_color",
-                               "hsl_luminosity",
-                               "plus",
-                               "plus_clamped",
-                               "plus_clamped_alpha",
-                               "plus_darker",
-                               "minus",
-                               "minus_clamped",
-                               "contrast",
-                               "invert_org",
-                               "red",
-                               "green",
-                               "blue"});
+  // clang-format off
+  return words.next_is_one_of({
+      "zero", "src", "dst", "src_over", "dst_over", "src_in", "dst_in", "src_out", "dst_out", "src_atop", "dst_atop",
+      "xor", "multiply", "screen", "overlay", "darken", "lighten", "color_dodge", "color_burn", "hard_light",
+      "soft_light", "difference", "exclusion", "invert", "invert_rgb", "linear_dodge", "linear_burn", "vivid_light",
+      "linear_light", "pin_light", "hard_mix", "hsl_hue", "hsl_saturation", "hsl_color", "hsl_luminosity", "plus",
+      "plus_clamped", "plus_clamped_alpha", "plus_darker", "minus", "minus_clamped", "contrast", "invert_org",
+      "invert_ovg", "red", "green", "blue"});
+  // clang-format on
 }
 
 Result<> parse_blend(Words& words, const Location& opening, DrawState& state) {
@@ -138,7 +101,11 @@ Result<> parse_blend(Words& words, const Location& opening, DrawState& state) {
       if (is_at_advanced_blend(words)) {
         return unsupported(words.location(), "the advanced blend operation '{}' is not supported", words.peek());
       }
-      **op = LW_TRY(take_enumerator<BlendOp>(words, {"add", "subtract", "reverse_subtract", "min", "max"}));
+      const auto as_amber_spells = words.accept_one_of<BlendOp>(
+          {{"substract", BlendOp::subtract}, {"reverse_substract", BlendOp::reverse_subtract}});
+      **op = as_amber_spells
+                 ? *as_amber_spells
+                 : LW_TRY(take_enumerator<BlendOp>(words, {"add", "subtract", "reverse_subtract", "min", "max"}));
       continue;
     }
     BlendFactor* factor = LW_TRY(words.take_one_of<BlendFactor*>({{"SRC_COLOR_FACTOR", &color.source},

@@ -95,6 +95,11 @@ class ColourTest(DrawTest):
         self.check({"dual": scene(WHOLE, 1, state, shaders=shader("vertex", VERTEX) + fragment, size=(1, 1))
                     + "CLEAR_COLOR p 255 255 255 255\nCLEAR p\n" + DRAW + expect(np.array([[0.75, 0.75, 0.625, 3]]))})
 
+    def test_subtraction_as_amber_spells_it(self) -> None:
+        state = ADD.replace("END", "COLOR_OP substract\nALPHA_OP reverse_substract\nEND")
+        self.check({"minus": scene(WHOLE, 4, state, size=(1, 1)) + "CLEAR_COLOR p 255 255 255 255\nCLEAR p\n" + DRAW
+                    + expect(np.array([[3.0, 3, 3, -3]]))})
+
     def test_an_srgb_target_blends_linear_light(self) -> None:
         value = np.array([0.001, 0.1, 0.3, 0.2])
         encoded = [12.92 * 0.002, *(1.055 * (2 * value[1:3]) ** (1 / 2.4) - 0.055), 0.4]
