@@ -17,12 +17,20 @@ Id word_index(Translator& translator, const Operand& resource, Id address) {
   return build.add(index, build.multiply(translator.registers.value_of(resource.element), words_in_element));
 }
 
+Id word_after(Writer& build, Id first, uint32_t channel) {
+  return channel == 0 ? first : build.add(first, build.uint_constant(channel));
+}
+
 Id word_pointer(Translator& translator, File file, uint32_t slot, Id first, uint32_t channel) {
+  return translator.resources.word(file, slot, word_after(translator.build, first, channel), translator.instruction());
+}
+
+Id load_word(Translator& translator, File file, uint32_t slot, Id first, uint32_t channel) {
   Writer& build = translator.build;
-  const Id index = channel == 0 ? first : build.add(first, build.uint_constant(channel));
-  if (file != File::constant) return translator.resources.word(file, slot, index, translator.instruction());
+  if (file != File::constant) return build.load(word_pointer(translator, file, slot, first, channel));
+  const Id index = word_after(build, first, channel);
   const Id vector = translator.resources.constant(slot, build.shift_right(index, build.uint_constant(2)));
-  return build.access_chain(vector, {build.and_(index, build.uint_constant(3))});
+  return build.emit(Op::OpVectorExtractDynamic, build.uint_type(), {vector, build.and_(index, build.uint_constant(3))});
 }
 
 // As Registers::choose, but an indirect index passes over images that are not of the instruction's target.
@@ -133,7 +141,7 @@ Id load(Translator& translator, const Call& a) {
     std::vector<Id> words(4, build.uint_constant(0));
     for (uint32_t channel = 0; channel < words.size(); ++channel) {
       if (!translator.instruction().destinations[0].writes(channel)) continue;
-      words[channel] = build.load(word_pointer(translator, resource.file, slot, first, channel));
+      words[channel] = load_word(translator, resource.file, slot, first, channel);
     }
     return build.register_of(words);
   });

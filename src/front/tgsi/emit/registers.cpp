@@ -73,15 +73,7 @@ Id Registers::read(const Operand& operand) {
   if (operand.file == File::immediate && !operand.index.base) return immediate(operand.index.offset);
   if (operand.file != File::constant) return build_.load(pointer(operand));
   const Id element = value_of(operand.element);
-  return choose(operand, [&](uint32_t buffer) {
-    const uint32_t count = program_.declared(File::constant).at(buffer).elements;
-    const auto at = [&](Id index) { return build_.as(Scalar::u32, build_.load(resources_.constant(buffer, index))); };
-    if (!operand.element.base) return operand.element.offset < count ? at(element) : Id::none;
-    // The buffer that is bound may be longer than the declaration.
-    const Id is_declared = build_.less(element, build_.uint_constant(count));
-    return build_.select(is_declared, at(build_.select(is_declared, element, build_.uint_constant(0))),
-                         build_.zero_register());
-  });
+  return choose(operand, [&](uint32_t buffer) { return resources_.constant(buffer, element); });
 }
 
 Id Registers::value_of(const Index& index) {

@@ -24,12 +24,21 @@ Id Resources::block(File file, uint32_t slot, Id array) {
 }
 
 Id Resources::constant(uint32_t buffer, Id index) {
+  const uint32_t count = program_.declared(File::constant).at(buffer).elements;
+  const std::optional<uint64_t> known = build_.module().scalar_constant_bits(index);
+  if (known && *known >= count) return build_.zero_register();
+
+  const Id length = build_.uint_constant(count);
   Id& variable = variables_[{File::constant, buffer}];
-  if (variable == Id::none) {
-    const Id length = build_.uint_constant(program_.declared(File::constant).at(buffer).elements);
+  if (variable == Id::none)
     variable = block(File::constant, buffer, build_.array_type(build_.type_for(Scalar::f32, 4), length));
-  }
-  return build_.access_chain(variable, {build_.uint_constant(0), index});
+  const Id zero = build_.uint_constant(0);
+  const auto at = [&](Id element) {
+    return build_.as(Scalar::u32, build_.load(build_.access_chain(variable, {zero, element})));
+  };
+  if (known) return at(index);
+  const Id is_declared = build_.less(index, length);
+  return build_.select(is_declared, at(build_.select(is_declared, index, zero)), build_.zero_register());
 }
 
 Id Resources::words(File file, uint32_t slot) {

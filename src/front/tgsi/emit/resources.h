@@ -16,7 +16,7 @@ class Resources {
  public:
   Resources(Writer& build, const Program& program) : build_(build), program_(program) {}
 
-  // A pointer to a vector of four floats.
+  // A register. Past the declared ones it is zero, however long the buffer that is bound.
   Id constant(uint32_t buffer, Id index);
   // A pointer to a word of a buffer, of counters or of shared memory.
   Id word(File file, uint32_t slot, Id index, const Instruction& access);
