@@ -96,7 +96,7 @@ class ColourTest(DrawTest):
                     + "CLEAR_COLOR p 255 255 255 255\nCLEAR p\n" + DRAW + expect(np.array([[0.75, 0.75, 0.625, 3]]))})
 
     def test_subtraction_as_amber_spells_it(self) -> None:
-        state = ADD.replace("END", "COLOR_OP substract\nALPHA_OP reverse_substract\nEND")
+        state = ADD.replace("BLEND", "BLEND\nCOLOR_OP substract\nALPHA_OP reverse_substract")
         self.check({"minus": scene(WHOLE, 4, state, size=(1, 1)) + "CLEAR_COLOR p 255 255 255 255\nCLEAR p\n" + DRAW
                     + expect(np.array([[3.0, 3, 3, -3]]))})
 
