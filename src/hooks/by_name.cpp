@@ -1,4 +1,6 @@
 // Hooks that call a function, which the embedder defines or links in later.
+#include <llvm/Support/ScopedPrinter.h>
+
 #include <lanewise/codegen.h>
 
 #include "base/error.h"
@@ -37,9 +39,7 @@ llvm::Value* call_function(Emitter& emitter, const std::string& name, llvm::Type
     function = llvm::dyn_cast<llvm::Function>(module.getOrInsertFunction(name, type).getCallee());
   }
   if (function != nullptr && function->getFunctionType() == type) return emitter.ir().CreateCall(function, arguments);
-  std::string message = name + " cannot be called as ";
-  llvm::raw_string_ostream(message) << *type;
-  return refuse_call(emitter, result, std::move(message));
+  return refuse_call(emitter, result, name + " cannot be called as " + llvm::to_string(*type));
 }
 
 llvm::Value* lane_bits(Emitter& emitter) {

@@ -2,8 +2,10 @@
 
 #include <llvm/Analysis/VectorUtils.h>
 #include <llvm/Support/SaveAndRestore.h>
+#include <llvm/Support/ScopedPrinter.h>
 
 #include "back/cpu/codegen/codegen.h"
+#include "back/cpu/codegen/shuffles.h"
 #include "base/error.h"
 #include "spirv/opaque.h"
 
@@ -13,11 +15,7 @@ namespace {
 using cpu::codegen::BodyEmitter;
 using cpu::codegen::Slices;
 
-std::string text_of(const llvm::Type* type) {
-  std::string text;
-  llvm::raw_string_ostream(text) << *type;
-  return text;
-}
+static_assert(Constant::push_constants == spirv::push_constant_set);
 
 std::optional<uint64_t> constant_in(const Values& values) {
   const llvm::Value* scalar =
@@ -45,8 +43,8 @@ HookEmitter::HookEmitter(const Hooks& hooks, const Settings& settings, const Pla
   table_[cpu::lane::Op::call] = std::bind_front(&HookEmitter::emit_call, this);
   table_[cpu::lane::Op::result] = std::bind_front(&HookEmitter::emit_result, this);
   table_[cpu::lane::Op::fetch] = std::bind_front(&HookEmitter::emit_fetch, this);
-  table_.prologue = std::bind_front(&HookEmitter::begin_tile, this);
-  table_.epilogue = std::bind_front(&HookEmitter::end_tile, this);
+  table_.prologue = [this](Frame& frame) { run_for_tile(hooks_.prologue, frame); };
+  table_.epilogue = [this](Frame& frame) { run_for_tile(hooks_.epilogue, frame); };
 }
 
 Result<uint64_t> HookEmitter::define() {
@@ -81,18 +79,12 @@ uint64_t HookEmitter::define_stage() {
   return frame.scratch_bytes();
 }
 
-void HookEmitter::begin_tile(Frame& frame) {
+void HookEmitter::run_for_tile(const std::function<void(Emitter&)>& hook, Frame& frame) {
   frame_ = &frame;
   std::copy_n(frame.tile.begin(), position_.size(), position_.begin());
   mask_ = scope_.is_live != nullptr ? scope_.is_live : llvm::Constant::getAllOnesValue(lanes_of(ir().getInt1Ty()));
   place_ = plan_.interface.module.origin();
-  if (hooks_.prologue) hooks_.prologue(*this);
-}
-
-void HookEmitter::end_tile(Frame& /*frame*/) {
-  mask_ = scope_.is_live != nullptr ? scope_.is_live : llvm::Constant::getAllOnesValue(lanes_of(ir().getInt1Ty()));
-  place_ = plan_.interface.module.origin();
-  if (hooks_.epilogue) hooks_.epilogue(*this);
+  if (hook) hook(*this);
 }
 
 void HookEmitter::emit_call(BodyEmitter& body, const Node& node) {
@@ -116,10 +108,8 @@ void HookEmitter::emit_result(BodyEmitter& body, const Node& node) {
   llvm::Value* whole = ir().CreateBitCast(latest_results_[node.immediate],
                                           llvm::FixedVectorType::get(frame.scalar_type(node.type), width()));
   body.values().define(&node, frame.each_slice([&](uint32_t slice) {
-    llvm::Value* part = frame.slice_count == 1
-                            ? whole
-                            : ir().CreateShuffleVector(
-                                  whole, llvm::createSequentialMask(slice * frame.slice_width, frame.slice_width, 0));
+    llvm::Value* part =
+        cpu::codegen::part_of(frame.ir, whole, slice * frame.slice_width, frame.slice_width, frame.slice_width);
     return node.type == cpu::lane::Type::boolean ? frame.to_flags(part) : part;
   }));
 }
@@ -297,8 +287,8 @@ llvm::Value* HookEmitter::fitted(llvm::Value* given, llvm::Type* type, std::stri
   const bool fits = given != nullptr && given->getType()->getScalarSizeInBits() == type->getScalarSizeInBits() &&
                     llvm::CastInst::isBitCastable(given->getType(), type);
   if (fits) return ir().CreateBitCast(given, type);
-  fail(fmt::format("{} gives {}, where {} is needed", giver, given != nullptr ? text_of(given->getType()) : "null",
-                   text_of(type)));
+  fail(fmt::format("{} gives {}, where {} is needed", giver,
+                   given != nullptr ? llvm::to_string(*given->getType()) : "null", llvm::to_string(*type)));
   return llvm::PoisonValue::get(type);
 }
 

@@ -35,8 +35,7 @@ class HookEmitter final : public Emitter {
   };
 
   uint64_t define_stage();
-  void begin_tile(Frame& frame);
-  void end_tile(Frame& frame);
+  void run_for_tile(const std::function<void(Emitter&)>& hook, Frame& frame);
 
   void emit_call(cpu::codegen::BodyEmitter& body, const Node& node);
   void emit_result(cpu::codegen::BodyEmitter& body, const Node& node);

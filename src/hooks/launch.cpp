@@ -3,6 +3,7 @@
 #include "back/cpu/host.h"
 #include "base/error.h"
 #include "hooks/plan.h"
+#include "runtime/memory.h"
 
 namespace lanewise::codegen {
 namespace {
@@ -37,17 +38,14 @@ Result<Bindings> bindings_for(const Interface& interface, const Resources& given
 }  // namespace
 
 struct Launch::State {
-  State(std::shared_ptr<const Interface> translated, const Bindings& bindings, const Resources& resources)
+  State(std::shared_ptr<const Interface> translated, const Bindings& bindings, const Resources& resources,
+        Memory own_scratch)
       : interface(std::move(translated)),
         dispatch{.groups = resources.workgroups, .print = resources.print},
         slots(interface->module, interface->entry, bindings, dispatch.groups),
         services(interface->module, dispatch),
         arguments{slots.slots(), &never_stop, dispatch.groups, services.host()},
-        scratch(interface->scratch_bytes / sizeof(Line) + 1) {}
-
-  struct alignas(cpu::scratch_alignment) Line {
-    std::array<std::byte, cpu::scratch_alignment> bytes;
-  };
+        scratch(std::move(own_scratch)) {}
 
   std::shared_ptr<const Interface> interface;
   Dispatch dispatch;
@@ -55,13 +53,14 @@ struct Launch::State {
   cpu::HostServices services;
   std::atomic<uint32_t> never_stop = 0;
   cpu::Arguments arguments;
-  std::vector<Line> scratch;
+  Memory scratch;
 };
 
 Result<Launch> Launch::create(const Translation& translation, const Resources& resources) {
   if (std::ranges::min(resources.workgroups) == 0) return error({}, "a launch needs at least one workgroup");
   const Bindings bindings = LW_TRY(bindings_for(*translation.interface, resources));
-  return Launch(std::make_unique<State>(translation.interface, bindings, resources));
+  Memory scratch = LW_TRY(Memory::allocate(translation.interface->scratch_bytes));
+  return Launch(std::make_unique<State>(translation.interface, bindings, resources, std::move(scratch)));
 }
 
 Launch::Launch(std::unique_ptr<State> state) : state_(std::move(state)) {}

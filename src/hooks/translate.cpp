@@ -49,15 +49,15 @@ llvm::Function* declare_function(llvm::Module& module, const std::string& name, 
   return function;
 }
 
-Result<Translation> translate_with(spirv::Module module, Sites sites, Names replaced, llvm::LLVMContext& context,
+Result<Translation> translate_with(const spirv::Module& whole, Sites sites, Names replaced, llvm::LLVMContext& context,
                                    const Hooks& hooks, const Options& options) {
   const cpu::Target target = LW_TRY(target_for(options));
   const Settings settings = {options.width, target.machine, std::move(replaced), hooks.fetch_constant != nullptr};
-  const spirv::EntryPoint entry = LW_TRY(spirv::find_entry_point(module, options.entry));
+  const spirv::EntryPoint entry = LW_TRY(spirv::find_entry_point(whole, options.entry));
   using enum spv::ExecutionModel;
   if (entry.stage != GLCompute && entry.stage != Vertex && entry.stage != Fragment)
-    return unsupported(module.origin(), "only compute, vertex and fragment shaders are supported");
-  module = LW_TRY(passes::one_stage(module, entry.name, entry.stage));
+    return unsupported(whole.origin(), "only compute, vertex and fragment shaders are supported");
+  spirv::Module module = LW_TRY(passes::one_stage(whole, entry.name, entry.stage));
   LW_TRY(passes::specialize(module, options.constants));
   Plan plan = LW_TRY(Plan::of(std::move(module), std::move(sites), settings));
 
@@ -79,7 +79,7 @@ Result<Translation> translate(const spirv::Module& module, llvm::LLVMContext& co
                               const Options& options) {
   Names replaced = LW_TRY(replaced_by(hooks));
   LW_TRY(spirv::validate(module));
-  return translate_with(module.clone(), {}, std::move(replaced), context, hooks, options);
+  return translate_with(module, {}, std::move(replaced), context, hooks, options);
 }
 
 Result<Translation> translate_tgsi(Source program, llvm::LLVMContext& context, const Hooks& hooks,
@@ -87,9 +87,9 @@ Result<Translation> translate_tgsi(Source program, llvm::LLVMContext& context, c
   Names replaced = LW_TRY(replaced_by(hooks));
   Sites sites;
   const tgsi::Actions table = tgsi_table(replaced, sites);
-  spirv::Module module = LW_TRY(tgsi::compile(make_source(std::move(program.name), program.text),
-                                              {.actions = &table, .locates_by_register = true}));
-  return translate_with(std::move(module), std::move(sites), std::move(replaced), context, hooks, options);
+  const spirv::Module module = LW_TRY(tgsi::compile(make_source(std::move(program.name), program.text),
+                                                    {.actions = &table, .locates_by_register = true}));
+  return translate_with(module, std::move(sites), std::move(replaced), context, hooks, options);
 }
 
 }  // namespace lanewise::codegen

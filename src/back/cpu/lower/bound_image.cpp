@@ -80,7 +80,7 @@ TexelPosition BoundImage::position_of(const Values& coordinates) const {
 
 lane::Address BoundImage::texel_address(const MipLevel& level, const TexelPosition& position,
                                         uint32_t texel_bytes) const {
-  const std::array pitches = {context_.u32(texel_bytes), level.row_pitch, level.slice_pitch};
+  const std::array pitches = level.pitches(texel_bytes);
   Value offset = level.offset;
   Value valid = context_.boolean(true);
   for (size_t axis = position.size(); axis-- > 0;) {

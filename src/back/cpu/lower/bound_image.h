@@ -11,6 +11,11 @@ struct MipLevel {
   std::array<Value, 3> extent;
   Value row_pitch;
   Value slice_pitch;
+
+  // The bytes from one texel to the next, along each axis.
+  std::array<Value, 3> pitches(uint32_t texel_bytes) const {
+    return {offset.bits(texel_bytes), row_pitch, slice_pitch};
+  }
 };
 
 // Column, row, and slice or layer.

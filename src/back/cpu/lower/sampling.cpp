@@ -182,7 +182,7 @@ class Sampling {
 
   // Past an edge both neighbours would be the same texel, so the coordinate may be clamped in place of each index.
   std::vector<Values> clamped_footprint(const MipLevel& level, Values& weights) const {
-    const std::array pitches = {context_.u32(format_.bytes), level.row_pitch, level.slice_pitch};
+    const std::array pitches = level.pitches(format_.bytes);
     TexelPosition first = {context_.u32(0), context_.u32(0), layer_among(level.extent[2])};
     Values has_next;
     for (size_t axis = 0; axis < weights.size(); ++axis) {
