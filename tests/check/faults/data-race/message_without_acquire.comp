@@ -1,0 +1,19 @@
+// args: --out payload=- --out ready=- --out received=- --groups 2
+// The reader's fence comes before it has seen the flag.
+#version 450
+layout(local_size_x = 1) in;
+layout(binding = 0) coherent buffer Payload { uint payload; };
+layout(binding = 1) coherent buffer Flag { uint ready; };
+layout(binding = 2) buffer Result { uint received; };
+void main() {
+    if (gl_WorkGroupID.x == 0) {
+        payload = 42;  // other
+        memoryBarrierBuffer();
+        atomicExchange(ready, 1);
+    } else {
+        memoryBarrierBuffer();  // faulty
+        while (atomicOr(ready, 0) == 0) {}
+        memoryBarrierBuffer();  // fixed
+        received = payload;  // finding: payload
+    }
+}
