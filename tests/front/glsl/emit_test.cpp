@@ -95,5 +95,36 @@ TEST(GlslEmitter, DescribesScopesVariablesAndTypesOnlyOnRequest) {
   }
 }
 
+// The line and column in force at each instruction of an opcode.
+std::vector<std::string> places_of(const spirv::Module& module, spv::Op opcode) {
+  std::vector<std::string> places;
+  module.for_each_instruction([&](const spirv::Instruction& instruction) {
+    if (instruction.opcode() != opcode) return;
+    const Location place = module.location_of(instruction);
+    places.push_back(fmt::format("{}:{}", place.line, place.column));
+  });
+  return places;
+}
+
+TEST(GlslEmitter, GivesEachInstructionThePlaceOfItsExpressionOnRequest) {
+  using testing::ElementsAre;
+  const ShortShader shader = {"comp", "shared int a[4]; shared float f; @\na[1] +=\n  int(f) / -a[2];"};
+  const spirv::Module module = must(shader.compile({.has_debug_info = true}));
+  EXPECT_THAT(places_of(module, spv::Op::OpLoad), ElementsAre("3:7", "3:13", "2:1"));
+  EXPECT_THAT(places_of(module, spv::Op::OpConvertFToS), ElementsAre("3:3"));
+  EXPECT_THAT(places_of(module, spv::Op::OpSNegate), ElementsAre("3:12"));
+  EXPECT_THAT(places_of(module, spv::Op::OpSDiv), ElementsAre("3:10"));
+  EXPECT_THAT(places_of(module, spv::Op::OpIAdd), ElementsAre("2:6"));
+  EXPECT_THAT(places_of(module, spv::Op::OpStore), ElementsAre("2:1"));
+}
+
+TEST(GlslEmitter, UndefinesLocalsAndOutputsInEachTurnOnRequest) {
+  const ShortShader shader = {"comp", "void f(out float given) {} @ int once; for (;;) { float each; f(each); }"};
+  EXPECT_THAT(shader.assembly(), testing::Not(testing::HasSubstr("OpUndef")));
+  EXPECT_THAT(shader.assembly({.has_debug_info = true}),
+              testing::AllOf(testing::HasSubstr("OpUndef %float"), testing::ContainsRegex("OpStore %each %"),
+                             testing::HasSubstr("OpStore %given"), testing::Not(testing::HasSubstr("OpStore %once"))));
+}
+
 }  // namespace
 }  // namespace lanewise::test

@@ -37,6 +37,12 @@ Expr* aggregate(Context& context, Place place, const Type* type, Arguments parts
   return fold(context.unit, context.make(ExprKind::construct, place, type, std::move(parts)));
 }
 
+Expr* cast_for(Context& context, Place constructor, Expr* argument, Scalar scalar) {
+  Expr* converted = cast(context, argument, scalar);
+  if (converted != argument) converted->constructor = constructor;
+  return converted;
+}
+
 Expr* numbers(Context& context, Place place, const Type* type, Arguments arguments) {
   uint64_t given = 0;
   for (const Expr* argument : arguments) {
@@ -57,7 +63,7 @@ Expr* numbers(Context& context, Place place, const Type* type, Arguments argumen
 
   if (arguments.size() == 1 && first.with_scalar(type->scalar) == type) {
     return &first == type ? fold(context.unit, context.make(ExprKind::convert, place, type, std::move(arguments)))
-                          : cast(context, arguments[0], type->scalar);
+                          : cast_for(context, place, arguments[0], type->scalar);
   }
   if (!context.language.allows(arithmetic_gate(type->scalar))) {
     return cast(context, numbers(context, place, type->with_scalar(widened(type->scalar)), std::move(arguments)),
@@ -70,7 +76,7 @@ Expr* numbers(Context& context, Place place, const Type* type, Arguments argumen
       const Type* floats = numeric_type(argument->type->scalar, type->rows);
       argument = fold(context.unit, context.make(ExprKind::construct, place, floats, {argument}));
     }
-    argument = cast(context, argument, type->scalar);
+    argument = cast_for(context, place, argument, type->scalar);
   }
   return fold(context.unit, context.make(ExprKind::construct, place, type, std::move(arguments)));
 }

@@ -147,6 +147,7 @@ Id Emitter::subgroup_operation(const Expr& call, uint32_t code) {
                               call.operands[1]->has_value();
   operands.add_all(wants_constant ? std::vector{value(*call.operands[0]), constant_value(*call.operands[1])}
                                   : values_of(call));
+  mark_exactly(call.place);
   if (opcode == OpGroupNonUniformQuadSwap) operands.add(build_.uint_constant(variant - 1));
   return operation(opcode, call.type, operands);
 }
@@ -164,6 +165,7 @@ Id Emitter::interpolation(const Expr& call, uint32_t code) {
   }
   std::vector<Id> given = values_of(call, 1);
   given.insert(given.begin(), pointer(input));
+  mark_exactly(call.place);
   build_.require(spv::Capability::InterpolationFunction);
   if (input.type->scalar == Scalar::f16) build_.require_extension("SPV_AMD_gpu_shader_half_float");
   const Id result = build_.extended(set_of(call.signature->built_in->form), code, type_id(input.type), given);

@@ -33,6 +33,7 @@ struct Reference {
   std::vector<uint32_t> swizzle;  // of two or more components of that
   uint32_t alignment = 0;         // only behind a buffer reference
   Flags flags = 0;
+  Place named_at = {};
 };
 
 class Emitter {
@@ -54,6 +55,8 @@ class Emitter {
   void emit_function(const Instance& instance, Id id);
   Id file_name(Place place);
   void mark_line(Place place);
+  // Only with debug information, where each instruction has the place of its own expression.
+  void mark_exactly(Place place);
   void meet(const SpirvInstruction& instruction);
   Operands operands_of(const SpirvInstruction& instruction);
 
@@ -79,6 +82,7 @@ class Emitter {
   Reference global(const Variable& declaration);
   spv::StorageClass storage_class_of(const Variable& declaration) const;
   Reference temporary(const Type* type, Flags flags = 0);
+  void forget_last_turn(const Reference& place);
   Id named_constant(const Variable& declaration);
 
   // memory.cpp
@@ -98,6 +102,9 @@ class Emitter {
   // For an expression that has a value, as a constant instruction.
   Id constant_value(const Expr& expr);
   Id evaluate(const Expr& expr);
+  // The value of an operand, after which code belongs to the whole again.
+  Id value_within(const Expr& whole, const Expr& operand);
+  bool runs_unasked(const Expr& expr, int& budget) const;
   Id part_value(const Expr& expr);
   Id assignment(const Expr& expr);
   Id choice(const Expr& expr);
@@ -192,10 +199,11 @@ class Emitter {
   spirv::Function* function_ = nullptr;
   std::unordered_map<const Variable*, Reference> locals_;
   std::unordered_map<const Variable*, Id> parameter_values_;
-  std::tuple<Id, std::string_view, uint32_t> last_line_;  // its block, file and number
+  std::tuple<Id, std::string_view, uint32_t, uint32_t> last_line_;  // its block, file, number and column
   Place place_;
   bool has_break_ = false;  // out of the innermost loop or switch
   bool has_continue_ = false;
+  bool is_in_loop_ = false;
 };
 
 }  // namespace lanewise::glsl

@@ -40,6 +40,7 @@ Id Emitter::value(const Expr& expr) {
   if (expr.kind == ExprKind::constant) {
     if (is_making_constant_ || !is_only_stored(*expr.type)) return constant(expr.type, expr.value);
     const Type* wide = expr.type->with_scalar(widened(expr.type->scalar));
+    mark_exactly(expr.place);
     return convert({constant(wide, expr.value), wide}, expr.type);
   }
   if (expr.kind == ExprKind::variable && expr.has_value()) return named_constant(*expr.variable);
@@ -54,24 +55,36 @@ Id Emitter::constant_value(const Expr& expr) {
   return id;
 }
 
+Id Emitter::value_within(const Expr& whole, const Expr& operand) {
+  const Id id = value(operand);
+  mark_exactly(whole.constructor.file != 0 ? whole.constructor : whole.place);
+  return id;
+}
+
+// A checker or a debugger must see only what the source runs.
+bool Emitter::runs_unasked(const Expr& expr, int& budget) const {
+  return debug_ ? expr.has_value() : can_speculate(expr, budget);
+}
+
 Id Emitter::evaluate(const Expr& expr) {
   if (is_in_memory(expr)) {
-    mark_line(expr.place);
+    if (!debug_) mark_line(expr.place);
     return load(reference(expr));
   }
   const auto operand = [&](size_t index) { return Typed{value(*expr.operands[index]), expr.operands[index]->type}; };
+  const auto only_operand = [&] { return Typed{value_within(expr, *expr.operands[0]), expr.operands[0]->type}; };
   switch (expr.kind) {
     case ExprKind::variable: return parameter_values_.at(expr.variable);
     case ExprKind::string: return build_.add_string(expr.text);
-    case ExprKind::unary: return unary(expr, operand(0).id);
-    case ExprKind::convert: return convert(operand(0), expr.type);
+    case ExprKind::unary: return unary(expr, only_operand().id);
+    case ExprKind::convert: return convert(only_operand(), expr.type);
     case ExprKind::assign:
     case ExprKind::post_assign: return assignment(expr);
     case ExprKind::choice: return choice(expr);
     case ExprKind::construct: return construction(expr);
     case ExprKind::length: return array_length(expr);
     case ExprKind::nonuniform: {
-      const Id given = operand(0).id;
+      const Id given = only_operand().id;
       if (expr.type->has(holds_opaque)) return mark_nonuniform(given, expr.flags);
       return mark_nonuniform(build_.emit(OpCopyObject, build_.type_of(given), {given}), expr.flags);
     }
@@ -91,12 +104,12 @@ Id Emitter::evaluate(const Expr& expr) {
 }
 
 Id Emitter::part_value(const Expr& expr) {
-  const Typed whole = {value(*expr.operands[0]), expr.operands[0]->type};
+  const Typed whole = {value_within(expr, *expr.operands[0]), expr.operands[0]->type};
   if (expr.kind == ExprKind::field) return extract(whole, expr.member);
   if (expr.kind == ExprKind::index) {
     const Expr& index = *expr.operands[1];
     return index.is_known() ? extract(whole, index.value[0])
-                            : operation(OpVectorExtractDynamic, expr.type, {whole.id, value(index)});
+                            : operation(OpVectorExtractDynamic, expr.type, {whole.id, value_within(expr, index)});
   }
   if (expr.type->is_scalar()) return extract(whole, expr.swizzle[0]);
   Operands operands = {whole.id, whole.id};
@@ -105,23 +118,26 @@ Id Emitter::part_value(const Expr& expr) {
 }
 
 Id Emitter::assignment(const Expr& expr) {
-  mark_line(expr.place);
+  if (!debug_) mark_line(expr.place);
   const Reference target = reference(*expr.operands[0]);
   Id result = value(*expr.operands[1]);
-  mark_line(expr.place);
+  if (!debug_) mark_line(expr.place);
   const Id old = expr.op != Operator::none ? load(target) : Id::none;
-  if (old != Id::none) result = binary(expr, {old, expr.type}, {result, expr.operands[1]->type});
+  if (old != Id::none) {
+    mark_exactly(expr.place);
+    result = binary(expr, {old, expr.type}, {result, expr.operands[1]->type});
+  }
   store(target, result);
   return expr.kind == ExprKind::post_assign ? old : result;
 }
 
 Id Emitter::choice(const Expr& expr) {
-  const Typed condition = {value(*expr.operands[0]), expr.operands[0]->type};
+  const Typed condition = {value_within(expr, *expr.operands[0]), expr.operands[0]->type};
   int budget = speculation_budget;
   const bool is_plain = expr.type->is_scalar() || expr.type->is_vector();
-  if (is_plain && can_speculate(*expr.operands[1], budget) && can_speculate(*expr.operands[2], budget)) {
+  if (is_plain && runs_unasked(*expr.operands[1], budget) && runs_unasked(*expr.operands[2], budget)) {
     const Id if_true = value(*expr.operands[1]);
-    return select(condition, {if_true, expr.type}, value(*expr.operands[2]));
+    return select(condition, {if_true, expr.type}, value_within(expr, *expr.operands[2]));
   }
   std::array<Id, 2> sides = {};
   const spirv::BranchEnds ends = build_.if_(
@@ -132,9 +148,10 @@ Id Emitter::choice(const Expr& expr) {
 }
 
 Id Emitter::short_circuit(const Expr& expr) {
-  const Id left = value(*expr.operands[0]);
+  const Id left = value_within(expr, *expr.operands[0]);
   int budget = speculation_budget;
-  if (can_speculate(*expr.operands[1], budget)) return comparison(expr.op, {left, expr.type}, value(*expr.operands[1]));
+  if (runs_unasked(*expr.operands[1], budget))
+    return comparison(expr.op, {left, expr.type}, value_within(expr, *expr.operands[1]));
   Id right = Id::none;
   const Id goes_on = expr.op == Operator::logical_and ? left : operation(OpLogicalNot, expr.type, {left});
   const spirv::BranchEnds ends = build_.if_(goes_on, [&] { right = value(*expr.operands[1]); });
@@ -196,6 +213,7 @@ Id Emitter::array_length(const Expr& expr) {
   if (block.storage == spv::StorageClass::PhysicalStorageBuffer)
     report_.give_up(expr.place, "an array behind a reference has no length");
   const Type* count = numeric_type(Scalar::u32);
+  mark_exactly(expr.place);
   return convert({operation(OpArrayLength, count, {pointer(block), array.member}), count}, expr.type);
 }
 
@@ -216,9 +234,11 @@ Id Emitter::call(const Expr& expr) {
       instance.second[index] = place.representation.format;
       arguments.push_back(pointer(place));
     } else if (parameter.passing == Passing::out || parameter.passing == Passing::inout) {
-      const Output& output =
-          outputs.emplace_back(Output{reference(argument), argument.type, temporary(parameter.type)});
+      Output& output = outputs.emplace_back(Output{reference(argument), argument.type, temporary(parameter.type)});
+      output.copy.named_at = output.argument.named_at;
       if (parameter.passing == Passing::inout) store(output.copy, load(output.argument));
+      if (debug_) build_.name(output.copy.base, instance.first->parameters[index]->name);
+      if (debug_ && parameter.passing == Passing::out) forget_last_turn(output.copy);
       arguments.push_back(output.copy.base);
     } else {
       arguments.push_back(value(argument));

@@ -123,6 +123,7 @@ Id Emitter::image_atomic(const Expr& call) {
   const Id type = build_.pointer_type(spv::StorageClass::Image, scalar_type(image.type->scalar));
   const Operands operands = {pointer(place), value(*call.operands[1]),
                              has_samples ? value(*call.operands[2]) : build_.uint_constant(0)};
+  mark_exactly(call.place);
   return atomic(call, mark_nonuniform(build_.emit(spv::Op::OpImageTexelPointer, type, operands), image.flags),
                 has_samples ? 3 : 2);
 }

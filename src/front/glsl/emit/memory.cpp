@@ -14,6 +14,12 @@ void lower_alignment(Reference& place, uint64_t offset) {
   if (place.alignment != 0) place.alignment = bits & (0 - bits);
 }
 
+Place start_of(const Expr& expr) {
+  const Expr* whole = &expr;
+  while (whole->is_part() || whole->kind == ExprKind::dereference) whole = whole->operands[0];
+  return whole->place;
+}
+
 // To index an array of them by what is not a constant, and by what differs between invocations.
 std::pair<Capability, Capability> indexing_capabilities(const Reference& array, Storage storage) {
   using enum Capability;
@@ -47,6 +53,7 @@ Reference Emitter::spilled(const Expr& expr) {
   if (!expr.has_value()) {
     const Id held = value(expr);
     const Reference place = temporary(expr.type);
+    mark_exactly(expr.place);
     store(place, held);
     return place;
   }
@@ -76,6 +83,7 @@ Reference Emitter::reference(const Expr& expr) {
     if (expr.is_part()) select_part(place, expr);
   }
   place.flags = expr.flags;
+  place.named_at = start_of(expr);
   return place;
 }
 
@@ -99,6 +107,7 @@ void Emitter::select_part(Reference& whole, const Expr& part) {
   } else {
     Id index = value(*part.operands[1]);
     if (!whole.swizzle.empty()) {
+      mark_exactly(part.place);
       const std::vector<uint64_t> picks(whole.swizzle.begin(), whole.swizzle.end());
       index = operation(spv::Op::OpVectorExtractDynamic, numeric_type(Scalar::u32),
                         {constant(numeric_type(Scalar::u32, picks.size()), picks), index});
@@ -127,6 +136,7 @@ Id Emitter::mark_nonuniform(Id id, Flags flags) {
 
 Id Emitter::pointer(const Reference& place) {
   if (place.indices.empty()) return place.base;
+  mark_exactly(place.named_at);
   const Id type = build_.pointer_type(place.storage, type_id(place.type, place.representation));
   return mark_nonuniform(build_.emit(spv::Op::OpAccessChain, type, Operands{place.base}.add_all(place.indices)),
                          place.flags);
@@ -164,6 +174,7 @@ Operands Emitter::memory_operands(const Reference& place, bool is_store) {
 }
 
 Id Emitter::load(const Reference& place) {
+  mark_exactly(place.named_at);
   const Id stored = build_.emit(spv::Op::OpLoad, type_id(place.type, place.representation),
                                 Operands{pointer(place)}.add_all(memory_operands(place, false)));
   mark_nonuniform(stored, place.flags);
@@ -175,6 +186,7 @@ Id Emitter::load(const Reference& place) {
 }
 
 void Emitter::store(const Reference& place, Id value) {
+  mark_exactly(place.named_at);
   if (place.swizzle.empty()) {
     const Id stored = change_layout(value, place.type, {}, place.representation.arrangement);
     return build_.emit(spv::Op::OpStore, Operands{pointer(place), stored}.add_all(memory_operands(place, true)));

@@ -167,9 +167,14 @@ void Emitter::mark_line(Place place) {
   place_ = places_.outside_macros(place);
   const Places::Line line = places_.line_of(place_);
   const bool is_new_block = std::get<0>(last_line_) != build_.current_block();
-  if (std::exchange(last_line_, {build_.current_block(), line.file, line.number}) == last_line_) return;
+  const uint32_t column = debug_ ? line.column : 0;
+  if (std::exchange(last_line_, {build_.current_block(), line.file, line.number, column}) == last_line_) return;
   if (debug_) debug_->mark_line(place_, is_new_block);
   build_.emit(spv::Op::OpLine, {file_name(place_), line.number, line.column});
+}
+
+void Emitter::mark_exactly(Place place) {
+  if (debug_) mark_line(place);
 }
 
 void Emitter::meet(const SpirvInstruction& instruction) {

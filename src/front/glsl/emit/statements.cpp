@@ -30,7 +30,11 @@ void Emitter::statement(const Stmt& stmt) {
     case StmtKind::switch_: return switch_statement(stmt);
     case StmtKind::break_: has_break_ = true; return build_.break_();
     case StmtKind::continue_: has_continue_ = true; return build_.continue_();
-    case StmtKind::return_: return build_.return_(stmt.expr != nullptr ? value(*stmt.expr) : Id::none);
+    case StmtKind::return_: {
+      const Id result = stmt.expr != nullptr ? value(*stmt.expr) : Id::none;
+      mark_exactly(stmt.place);
+      return build_.return_(result);
+    }
     case StmtKind::expression:
       // What is only named need not be something that can be loaded.
       return is_in_memory(*stmt.expr) ? void(reference(*stmt.expr)) : void(value(*stmt.expr));
@@ -49,6 +53,7 @@ void Emitter::declaration(const Stmt& stmt) {
     const Reference place = variable(declared);
     debug_->declare_local(declared, place.base, 0);
     if (declared.is_constant()) store(place, value(*declared.initializer));
+    if (declared.initializer == nullptr) forget_last_turn(place);
   }
   if (stmt.expr != nullptr) value(*stmt.expr);
 }
@@ -86,6 +91,7 @@ void Emitter::loop(const Stmt& stmt) {
     mark_line(stmt.place);
   };
   const std::pair outer = {std::exchange(has_break_, false), std::exchange(has_continue_, false)};
+  const bool was_in_loop = std::exchange(is_in_loop_, true);
   bool is_reached = true;
   const auto evaluation = [&](const Expr& expr) {
     if (!is_reached) return filled(numeric_type(Scalar::boolean), 0);
@@ -93,13 +99,18 @@ void Emitter::loop(const Stmt& stmt) {
     return value(expr);
   };
   if (stmt.expr != nullptr)
-    (stmt.tests_last ? code.repeat_if : code.condition) = [&] { return evaluation(*stmt.expr); };
+    (stmt.tests_last ? code.repeat_if : code.condition) = [&] {
+      const Id goes_on = evaluation(*stmt.expr);
+      if (is_reached) mark_exactly(stmt.expr->place);
+      return goes_on;
+    };
   code.body = [&] {
     statement(*stmt.body[0]);
     is_reached = build_.is_open() || has_continue_;
   };
   if (stmt.step != nullptr) code.step = [&] { evaluation(*stmt.step); };
   build_.loop(code);
+  is_in_loop_ = was_in_loop;
   if (!has_break_ && (stmt.expr == nullptr || (stmt.tests_last && !is_reached))) build_.emit(spv::Op::OpUnreachable);
   std::tie(has_break_, has_continue_) = outer;
   if (header != nullptr) add_hints(*header, stmt);

@@ -89,11 +89,19 @@ Reference Emitter::temporary(const Type* type, Flags flags) {
   return {.base = id, .type = type};
 }
 
+// A variable is made once for its function, but starts each turn of a loop with no value.
+void Emitter::forget_last_turn(const Reference& place) {
+  if (!is_in_loop_ || place.type->has(holds_opaque)) return;
+  mark_exactly(place.named_at);
+  build_.store(place.base, build_.undefined(type_id(place.type)));
+}
+
 Reference Emitter::variable(const Variable& declaration) {
   std::unordered_map<const Variable*, Reference>& known = declaration.is_global ? globals_ : locals_;
   if (const auto found = known.find(&declaration); found != known.end()) return found->second;
-  const Reference made =
+  Reference made =
       declaration.is_global ? global(declaration) : temporary(declaration.type, declaration.qualifiers.flags);
+  made.named_at = declaration.place;
   build_.name(made.base, declaration.name);
   decorate_from_source(declaration, made.base);
   return known[&declaration] = made;

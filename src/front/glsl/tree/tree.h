@@ -145,6 +145,7 @@ struct Expr {
   uint32_t member = 0;
   uint32_t depth = 1;
   Place place;
+  Place constructor;  // that asks for a conversion, which messages blame on its operand
   const Type* type = nullptr;
   std::vector<Expr*> operands;
   Values value;
