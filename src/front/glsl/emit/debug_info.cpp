@@ -2,18 +2,10 @@
 
 #include <algorithm>
 
-#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
-
 #include "front/glsl/emit/emitter.h"
-
-#define DEBUG_INFO(name) NonSemanticShaderDebugInfo100##name
 
 namespace lanewise::glsl {
 namespace {
-
-// Of what one instruction has room for.
-constexpr size_t longest_text = 260'000;
-constexpr uint32_t dwarf_version = 4;
 
 bool declares(const Stmt& stmt) {
   return std::ranges::any_of(stmt.body, [](const Stmt* inner) { return inner->kind == StmtKind::declaration; });
@@ -21,53 +13,15 @@ bool declares(const Stmt& stmt) {
 
 }  // namespace
 
-DebugInfo::DebugInfo(Emitter& emitter)
-    : emitter_(emitter), build_(emitter.build_), set_(build_.import("NonSemantic.Shader.DebugInfo.100")) {
-  const spv::SourceLanguage language = emitter.language_.is_es ? spv::SourceLanguage::ESSL : spv::SourceLanguage::GLSL;
-  unit_ = global(DEBUG_INFO(DebugCompilationUnit), {number(DEBUG_INFO(Version)), number(dwarf_version), source_of({1}),
-                                                    number(static_cast<uint32_t>(language))});
-  no_expression_ = global(DEBUG_INFO(DebugExpression), {});
-}
-
-Id DebugInfo::global(uint32_t instruction, const Ids& operands) {
-  spirv::Module& module = build_.module();
-  const Id type = build_.void_type();
-  return module
-      .add_to_section(
-          module.create(spv::Op::OpExtInst, type, module.new_id(), Operands{set_, instruction}.add_all(operands)))
-      .result();
-}
-
-void DebugInfo::local(uint32_t instruction, const Ids& operands) {
-  build_.emit(spv::Op::OpExtInst, build_.void_type(), Operands{set_, instruction}.add_all(operands));
-}
-
-Id DebugInfo::number(uint64_t value) { return build_.uint_constant(std::min<uint64_t>(value, UINT32_MAX)); }
-
-Id DebugInfo::text(std::string_view value) {
-  const auto known = texts_.find(value);
-  return known != texts_.end() ? known->second : texts_[std::string(value)] = build_.add_string(value);
+DebugInfo::DebugInfo(Emitter& emitter) : DebugWriter(emitter.build_), emitter_(emitter), build_(emitter.build_) {
+  unit_ =
+      compilation_unit(source_of({1}), emitter.language_.is_es ? spv::SourceLanguage::ESSL : spv::SourceLanguage::GLSL);
 }
 
 Id DebugInfo::source_of(Place place) {
   const Places& places = emitter_.places_;
-  const std::string_view name = places.line_of(place).file;
-  if (const auto known = sources_.find(name); known != sources_.end()) return known->second;
-  const Id file = emitter_.file_name(place);
-  if (name != places.source(place.file)->name) return sources_[name] = global(DEBUG_INFO(DebugSource), {file});
-
-  std::string_view rest = places.source(place.file)->text;
-  rest = rest.substr(0, rest.find('\0'));
-  Ids pieces;
-  do {
-    size_t size = std::min(rest.size(), longest_text);
-    for (int tries = 0; tries < 3 && size < rest.size() && (rest[size] & 0xC0) == 0x80; ++tries) --size;
-    pieces.push_back(build_.add_string(rest.substr(0, size)));
-    rest.remove_prefix(size);
-  } while (!rest.empty());
-  const Id source = sources_[name] = global(DEBUG_INFO(DebugSource), {file, pieces[0]});
-  for (const Id piece : std::span(pieces).subspan(1)) global(DEBUG_INFO(DebugSourceContinued), {piece});
-  return source;
+  const Source& file = *places.source(place.file);
+  return source(emitter_.file_name(place), places.line_of(place).file == file.name ? &file : nullptr);
 }
 
 DebugInfo::Ids DebugInfo::at(Ids before, Place place, const Ids& after) {
@@ -157,7 +111,7 @@ void DebugInfo::declare_local(const Variable& variable, Id id, uint32_t paramete
   if (parameter != 0) after.push_back(number(parameter));
   const Id described = global(DEBUG_INFO(DebugLocalVariable),
                               at({text(variable.name), type_of(variable.type, {})}, variable.place, after));
-  local(DEBUG_INFO(DebugDeclare), {described, id, no_expression_});
+  local(DEBUG_INFO(DebugDeclare), {described, id, no_expression()});
 }
 
 void DebugInfo::change_scope() { emitter_.last_line_ = {}; }

@@ -1,15 +1,14 @@
 // NonSemantic.Shader.DebugInfo.100: the source's text, types, functions, scopes and variables, for debuggers.
 #pragma once
 
-#include <lanewise/spirv/builder.h>
-
 #include "front/glsl/tree/memory_layout.h"
+#include "spirv/debug_writer.h"
 
 namespace lanewise::glsl {
 
 class Emitter;
 
-class DebugInfo {
+class DebugInfo : private spirv::DebugWriter {
  public:
   explicit DebugInfo(Emitter& emitter);
 
@@ -24,12 +23,6 @@ class DebugInfo {
   void mark_line(Place place, bool is_new_block);
 
  private:
-  using Ids = std::vector<spirv::Id>;
-
-  spirv::Id global(uint32_t instruction, const Ids& operands);
-  void local(uint32_t instruction, const Ids& operands);
-  spirv::Id number(uint64_t value);
-  spirv::Id text(std::string_view value);
   spirv::Id source_of(Place place);
   // Its source, line and column.
   Ids at(Ids before, Place place, const Ids& after);
@@ -40,11 +33,7 @@ class DebugInfo {
 
   Emitter& emitter_;
   spirv::Builder& build_;
-  spirv::Id set_;
   spirv::Id unit_ = {};
-  spirv::Id no_expression_ = {};
-  std::map<std::string, spirv::Id, std::less<>> texts_;
-  std::map<std::string_view, spirv::Id> sources_;
   std::map<std::pair<const Type*, Arrangement>, spirv::Id> types_;
   Ids scopes_;
 };
