@@ -59,7 +59,10 @@ Result<spirv::Module> load_by_ending(const fs::path& path, const LoadOptions& op
   const glsl::Options for_glsl = LW_TRY(glsl_options(path, options));
   if (ending == ".glsl" || stage_of_ending(path)) return compile_glsl_file(path, for_glsl);
 
-  if (ending == ".tgsi") return tgsi::compile(LW_TRY(read_source(path)), {.env = options.env, .stage = options.stage});
+  if (ending == ".tgsi") {
+    return tgsi::compile(LW_TRY(read_source(path)),
+                         {.env = options.env, .stage = options.stage, .has_debug_info = options.has_debug_info});
+  }
   if (ending == ".rs" || ending == ".rscript") {
     rs::Compiled script =
         LW_TRY(rs::compile(LW_TRY(read_source(path)), {options.env, options.defines, options.include_folders}));

@@ -10,6 +10,7 @@ Result<spirv::Module> compile(const std::shared_ptr<const Source>& source, const
   const Actions& actions = options.actions != nullptr ? *options.actions : Actions::stock();
   Program program = LW_TRY(Parser(source, options.lines, actions).parse(options.stage));
   program.locates_by_register = options.locates_by_register;
+  program.has_debug_info = options.has_debug_info;
   spirv::Module module({.version = spirv::version_word(1, options.env.spirv_minor)}, {source});
   LW_TRY(Translator(module, program, actions).translate());
   return module;

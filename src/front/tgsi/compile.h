@@ -14,6 +14,7 @@ struct Options {
   std::optional<spv::ExecutionModel> stage;  // if given, a program of any other is an error
   const Actions* actions = nullptr;          // in place of the stock ones
   bool locates_by_register = false;          // IN[n] and OUT[n] are at location n, whatever their semantics
+  bool has_debug_info = false;               // a checker can see unwritten registers, and indices that are guarded
 };
 
 Result<spirv::Module> compile(const std::shared_ptr<const Source>& source, const Options& options = {});

@@ -108,6 +108,7 @@ struct Program {
   Stage stage = Stage::GLCompute;
   Properties properties;
   bool locates_by_register = false;
+  bool has_debug_info = false;
   std::array<std::map<uint32_t, Declaration>, file_count> files;
   std::map<std::pair<File, uint32_t>, Range> arrays;  // by id
   std::vector<Instruction> instructions;

@@ -64,7 +64,9 @@ Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const
   const spirv::TargetEnv env = LW_TRY(env_of(shader, *job.script, options));
   if (shader.language == amber::Language::spirv_assembly) return spirv::read_text(text.source, env, text.lines);
   if (shader.language == amber::Language::tgsi) {
-    return tgsi::compile(text.source, {.env = env, .lines = text.lines, .stage = model_of(shader.stage)});
+    return tgsi::compile(
+        text.source,
+        {.env = env, .lines = text.lines, .stage = model_of(shader.stage), .has_debug_info = options.has_debug_info});
   }
   return glsl::compile(text.source, {.stage = model_of(shader.stage),
                                      .env = env,

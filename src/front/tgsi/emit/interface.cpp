@@ -144,7 +144,7 @@ Id Interface::load_built_in(File file, const Declaration& input) {
 void Interface::load_inputs() {
   for (const File file : {File::input, File::system_value}) {
     for (const auto& [index, input] : program_.declared(file)) {
-      build_.move_to(input.place);
+      build_.move_to(input.place, /*is_marked=*/!program_.has_debug_info);
       const bool is_located = file == File::input && program_.locates_by_register;
       const Id value = !is_located && input.semantic != nullptr && input.semantic->built_in
                            ? load_built_in(file, input)
@@ -173,7 +173,7 @@ void Interface::store_outputs() {
   const bool copies_colour = program_.stage == Stage::Fragment && program_.properties.writes_all_targets;
   for (const auto& [index, output] : program_.declared(File::output)) {
     const Semantic& semantic = *output.semantic;
-    build_.move_to(output.place);
+    build_.move_to(output.place, /*is_marked=*/!program_.has_debug_info);
     const Id bits = build_.load(registers_.pointer(File::output, index));
     if (program_.locates_by_register) {
       build_.store(located_variable(StorageClass::Output, varying_name(semantic, output.semantic_index), index),

@@ -29,7 +29,7 @@ void Registers::add_array(File file, Range range) {
   if (file == File::immediate) {
     for (uint32_t index = 0; index < range.count; ++index) values.push_back(immediate(index));
   }
-  const Id initial = values.empty() ? build_.null_constant(type) : build_.composite_constant(type, values);
+  const Id initial = values.empty() ? first_value(file, type) : build_.composite_constant(type, values);
   const Id variable = build_.global_variable(spv::StorageClass::Private, type, initial);
   build_.name(variable, fmt::format("{}[{}..{}]", name_of(file), range.first, range.first + range.count - 1));
   arrays_[{file, range.first}] = {range, variable};
@@ -50,13 +50,20 @@ Id Registers::immediate(uint32_t index) {
   return build_.composite_constant(build_.register_type(), words);
 }
 
+// None lets a checker tell a register that has not been written from one that holds zero.
+Id Registers::first_value(File file, Id type) {
+  const bool is_written_by_program = file == File::temporary || file == File::address || file == File::output;
+  return program_.has_debug_info && is_written_by_program ? Id::none : build_.null_constant(type);
+}
+
 Id Registers::pointer(File file, uint32_t index) {
   if (const Array* array = array_holding(file, index)) {
     return build_.access_chain(array->variable, {build_.uint_constant(index - array->range.first)});
   }
   Id& variable = singles_[{file, index}];
   if (variable == Id::none) {
-    variable = build_.global_variable(spv::StorageClass::Private, build_.register_type(), build_.zero_register());
+    variable = build_.global_variable(spv::StorageClass::Private, build_.register_type(),
+                                      first_value(file, build_.register_type()));
     build_.name(variable, fmt::format("{}[{}]", name_of(file), index));
   }
   return variable;
@@ -96,7 +103,12 @@ Id Registers::choose(const Operand& operand, const std::function<Id(uint32_t slo
                        give(use(slot));
                      }});
   }
-  build_.switch_(value_of(operand.index), cases);
+  const Id chosen = value_of(operand.index);
+  if (program_.has_debug_info) {
+    const std::map<uint32_t, Declaration>& slots = program_.declared(operand.file);
+    build_.check_index(name_of(operand.file), chosen, slots.empty() ? 0 : slots.rbegin()->first + 1);
+  }
+  build_.switch_(chosen, cases);
   build_.mark_line();
   return build_.phi(build_.register_type(), results);
 }

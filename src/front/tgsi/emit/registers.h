@@ -31,6 +31,7 @@ class Registers {
   const Array* array_holding(File file, uint32_t index) const;
   Range reach_of(const Operand& operand) const;
   Id immediate(uint32_t index);
+  Id first_value(File file, Id type);
 
   Writer& build_;
   const Program& program_;

@@ -26,6 +26,8 @@ Id Resources::block(File file, uint32_t slot, Id array) {
 Id Resources::constant(uint32_t buffer, Id index) {
   const uint32_t count = program_.declared(File::constant).at(buffer).elements;
   const std::optional<uint64_t> known = build_.module().scalar_constant_bits(index);
+  if (program_.has_debug_info && (!known || *known >= count))
+    build_.check_index(fmt::format("{}[{}]", name_of(File::constant), buffer), index, count);
   if (known && *known >= count) return build_.zero_register();
 
   const Id length = build_.uint_constant(count);

@@ -1,5 +1,7 @@
 #include "front/tgsi/emit/writer.h"
 
+#include "spirv/check_instructions.h"
+
 namespace lanewise::tgsi {
 
 Writer::Writer(spirv::Module& module, std::shared_ptr<const Source> source)
@@ -92,9 +94,16 @@ Id Writer::subgroup_scope() {
   return uint_constant(static_cast<uint32_t>(spv::Scope::Subgroup));
 }
 
-void Writer::move_to(Place place) {
+void Writer::check_index(std::string_view name, Id index, uint32_t length) {
+  Id& text = indexed_names_[std::string(name)];
+  if (text == Id::none) text = add_string(name);
+  extended(spirv::check_instructions, spirv::check_index, void_type(),
+           {text, as(Scalar::i32, index), uint_constant(length)});
+}
+
+void Writer::move_to(Place place, bool is_marked) {
   place_ = place;
-  mark_line();
+  if (is_marked) mark_line();
 }
 
 void Writer::mark_line() { emit(spv::Op::OpLine, {file_, place_.line, place_.column}); }

@@ -37,7 +37,10 @@ class Writer : public spirv::Builder {
   Id glsl(GLSLstd450 instruction, const std::vector<Id>& operands, Id type = Id::none);
   Id subgroup_scope();
 
-  void move_to(Place place);
+  // Tells a checker of an index that the code itself keeps in range.
+  void check_index(std::string_view name, Id index, uint32_t length);
+
+  void move_to(Place place, bool is_marked = true);
   // A line holds only to the end of its block.
   void mark_line();
 
@@ -58,6 +61,7 @@ class Writer : public spirv::Builder {
   Place place_;
   std::optional<Error> refusal_;
   std::map<std::pair<Id, Id>, Id> pairs_;
+  std::map<std::string, Id> indexed_names_;
 };
 
 }  // namespace lanewise::tgsi
