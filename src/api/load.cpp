@@ -64,8 +64,8 @@ Result<spirv::Module> load_by_ending(const fs::path& path, const LoadOptions& op
                          {.env = options.env, .stage = options.stage, .has_debug_info = options.has_debug_info});
   }
   if (ending == ".rs" || ending == ".rscript") {
-    rs::Compiled script =
-        LW_TRY(rs::compile(LW_TRY(read_source(path)), {options.env, options.defines, options.include_folders}));
+    rs::Compiled script = LW_TRY(rs::compile(
+        LW_TRY(read_source(path)), {options.env, options.defines, options.include_folders, options.has_debug_info}));
     script::attach(script.module, script.description);
     return std::move(script.module);
   }

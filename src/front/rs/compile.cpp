@@ -34,7 +34,7 @@ Result<Compiled> compile(const std::shared_ptr<const Source>& source, const Opti
   Unit unit;
   LW_TRY(parse({source, options, runtime_headers}, unit));
   try {
-    return emit(unit, source, options.env);
+    return emit(unit, source, options);
   } catch (const Refusal& refusal) {
     return located(refusal.error, {source});
   }

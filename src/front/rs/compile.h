@@ -13,6 +13,7 @@ struct Options {
   spirv::TargetEnv env;
   std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
   std::vector<std::filesystem::path> include_folders;
+  bool has_debug_info = false;  // NonSemantic.Shader.DebugInfo.100, and what a checker needs
 };
 
 struct Compiled {

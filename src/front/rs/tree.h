@@ -127,6 +127,7 @@ struct Expr {
   Operator op = Operator::add;
   const Type* computed_as = nullptr;  // for an update, such as += or ++
   bool gives_old_value = false;
+  std::string indexed = {};  // for a dereference that is a subscript of an array or a vector, that as it is written
 };
 
 struct Stmt {

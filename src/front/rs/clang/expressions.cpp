@@ -203,6 +203,10 @@ const Expr* Importer::binary(const clang::BinaryOperator& given, const Type* res
 const Expr* Importer::subscript(const clang::ArraySubscriptExpr& given, const Type* result) {
   const Expr* base = expression(given.getBase());
   const Expr* index = folded(*given.getIdx());
+  const clang::Expr& whole = *given.getBase()->IgnoreParenImpCasts();
+  const bool has_length = whole.getType()->isArrayType()
+                              ? base->kind == Kind::address && base->operands[0]->type->count > 0
+                              : base->type->is(Type::Kind::number) && base->kind != Kind::swizzle;
   if (base->type->is(Type::Kind::number)) {
     if (index->kind == Kind::constant && index->numbers[0] < base->type->count) {
       Expr* made = make(Kind::swizzle, result, {base});
@@ -224,7 +228,10 @@ const Expr* Importer::subscript(const clang::ArraySubscriptExpr& given, const Ty
     if (base->kind >= Kind::constant) base = temporary(base->type, {{{0, base}}});
     base = address(base, type(context_.getPointerType(given.getType())));
   }
-  return make(Kind::dereference, result, {make(Kind::binary, base->type, {base, index})});
+  Expr* element = make(Kind::dereference, result, {make(Kind::binary, base->type, {base, index})});
+  llvm::raw_string_ostream text(element->indexed);
+  if (has_length) whole.printPretty(text, nullptr, context_.getPrintingPolicy());
+  return element;
 }
 
 const Expr* Importer::list(const clang::InitListExpr& given, const Type* result) {

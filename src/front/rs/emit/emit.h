@@ -7,6 +7,6 @@
 namespace lanewise::rs {
 
 // Throws Refusal.
-Result<Compiled> emit(const Unit& unit, const std::shared_ptr<const Source>& source, spirv::TargetEnv env);
+Result<Compiled> emit(const Unit& unit, const std::shared_ptr<const Source>& source, const Options& options);
 
 }  // namespace lanewise::rs

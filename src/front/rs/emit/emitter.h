@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "front/rs/describe.h"
+#include "front/rs/emit/debug_info.h"
 #include "front/rs/emit/memory.h"
 
 namespace lanewise::rs {
@@ -18,7 +19,13 @@ struct Script {
   Id launch_block = Id::none;
   Id records = Id::none;
   uint64_t operations = 0;
+  std::optional<DebugInfo> debug = {};
+  std::array<Id, 2> globals_types = {};  // as a kernel and as the host has them
+  std::map<const Type*, bool> whole_records = {};
 };
+
+// An expression's own place is that of its operator or its last name.
+Location start_of(const Expr& expr);
 
 // A number or vector, or else a pointer. A struct or an array is the pointer to where it lies.
 struct Value {
@@ -49,7 +56,8 @@ class Emitter {
     Id variable = Id::none;              // otherwise. Of a pointer, its offset in units of its alignment
     Root* root = nullptr;
     const Variable* origin = nullptr;
-    uint32_t region = 0;  // in which it may be pointed at another root
+    uint32_t region = 0;     // in which it may be pointed at another root
+    Id shown_as = Id::none;  // its description, if a debugger is told of each value
   };
 
   struct Place {
@@ -66,6 +74,22 @@ class Emitter {
     Local* result = nullptr;
     Id has_returned = Id::none;
     uint32_t enclosing = 0;  // loops and switches
+    Position caller = {};
+    std::vector<Position> returns = {};
+  };
+
+  // With debug information, code has this place while one lasts, and afterwards the place and scope that it had before.
+  class Visit {
+   public:
+    Visit(Emitter& emitter, const Location& place);
+    Visit(Emitter& emitter, const Expr& expr);
+    Visit(const Visit&) = delete;
+    Visit& operator=(const Visit&) = delete;
+    ~Visit();
+
+   private:
+    Emitter& emitter_;
+    Position outer_;
   };
 
   template <typename... Args>
@@ -87,7 +111,7 @@ class Emitter {
   Local& make_local(const Type& type, bool is_addressed = false);
   Local& local_of(const Variable& variable);
   void initialize(const Variable& variable);
-  Place place(const Expr& expr);
+  Place place(const Expr& expr, bool is_accessed = true);
   Place place_of(const Variable& variable);
   Place place_at(const Type& type, const Pointer& at);
   Pointer address_of(const Place& place);
@@ -142,6 +166,25 @@ class Emitter {
   void launch(const Expr& expr, const std::vector<Value>& arguments);
   Pointer allocate(const Expr& expr, const std::vector<Value>& arguments);
 
+  // debugging.cpp
+  void move_to(const Location& place);
+  void enter(const Stmt& stmt);
+  void enter(const Function& function, std::span<const Value> arguments);
+  void note_return();
+  void describe_local(const Variable& variable, uint32_t parameter = 0);
+  void show_value(const Local& local, Id value);
+  Id globals_type();
+  void describe_buffer(uint32_t binding, Id view);
+  void finish_debug_info();
+
+  // checks.cpp
+  void check_index(std::string_view name, Id index, Id length);
+  Place checked_element(const Expr& expr);
+  void check_coordinates(const Expr& call, std::span<const Value> arguments);
+  bool is_whole_words(const Type& type);
+  bool starts_undefined(const Variable& variable, const Place& whole);
+  void forget_last_turn(const Place& whole);
+
   Script& script_;
   spirv::Builder& build_;
   std::string name_;
@@ -155,7 +198,13 @@ class Emitter {
   uint32_t region_ = 1;
   uint32_t regions_ = 1;
   uint32_t depth_ = 0;
+  uint32_t loops_ = 0;  // around this code, in any frame
   Location here_;
+
+  DebugInfo* debug_;  // null without debug information
+  Marks marks_;
+  std::map<uint32_t, const Type*> cell_types_;  // of the launch's buffers, by binding
+  std::vector<Position> last_returns_;          // of the call that ended last
 };
 
 }  // namespace lanewise::rs

@@ -19,7 +19,9 @@ Emitter::Emitter(Script& script, std::string name, Side side)
       function_(build_.begin_function(build_.void_type())),
       memory_(build_, function_),
       handles_read_(script.usage.read_by[name_.substr(0, name_.find('.', 1))]),
-      frames_(1) {
+      frames_(1),
+      debug_(script.debug ? &*script.debug : nullptr),
+      marks_(function_) {
   memory_.name_buffer(script::globals, is_host() ? "__heap" : "__GPUBlock");
   memory_.name_buffer(script::output, "return");
   memory_.name_buffer(script::first_input, "__accumulators");
@@ -28,6 +30,8 @@ Emitter::Emitter(Script& script, std::string name, Side side)
 void Emitter::finish(uint32_t width) {
   build_.return_();
   memory_.finish();
+  if (debug_ != nullptr) memory_.zero_partial_words();
+  finish_debug_info();
   build_.name(function_.id(), name_);
   build_.compute_entry_point(function_.id(), name_, {width, 1, 1});
 }
@@ -59,6 +63,7 @@ void Emitter::emit_start() {
   for (const Function& function : script_.unit.functions) {
     if (!function.is_exported || function.name != "init" || function.is_kernel) continue;
     if (!function.parameters.empty()) throw Refusal{error(function.place, "init() takes no parameters")};
+    move_to(function.place);
     inline_call(function, {});
   }
   finish(1);
@@ -82,6 +87,7 @@ void Emitter::emit_invokable(const Signature& signature) {
 
 Pointer Emitter::cell_of(uint32_t binding, const Type& type, Id cell, size_t size_offset) {
   const Pointer start = {memory_.buffer(binding)};
+  cell_types_[binding] = &type;
   return type.size > 0 ? memory_.advance(start, cell, type.size)
                        : memory_.advance(start, build_.multiply(cell, launch_word(size_offset)), 1);
 }
@@ -102,6 +108,7 @@ std::vector<Value> Emitter::arguments_for(const Signature& signature, Id cell, c
       argument.pointer = cell_of(script::output, cells, cell, offsetof(LaunchBlock, output_cell_bytes));
     } else if (role == Role::user_data) {
       memory_.name_buffer(script::user_data, parameter.name);
+      cell_types_[script::user_data] = &cells;
       const Offset bytes = {0, launch_word(offsetof(LaunchBlock, user_data)), 1};
       argument.pointer = {memory_.buffer(script::user_data),
                           {0, memory_.in_units(bytes, script::heap::alignment), script::heap::alignment}};
@@ -131,8 +138,11 @@ void Emitter::emit_kernel(const Signature& signature) {
   const Id row = build_.add(at[1], build_.multiply(launch_word(offsetof(LaunchBlock, dimensions) + 4), at[2]));
   const Id cell = build_.add(at[0], build_.multiply(launch_word(offsetof(LaunchBlock, dimensions)), row));
   const Value result = inline_call(function, arguments_for(signature, cell, at, {}));
-  if (!function.result->is(Type::Kind::none))
+  if (!function.result->is(Type::Kind::none)) {
+    const Visit visit(*this, function.place);
+    if (last_returns_.size() == 1) marks_.move({last_returns_[0].line, last_returns_[0].scope});
     store(place_at(*function.result, cell_of(script::output, *function.result, cell, 0)), result);
+  }
   finish(script::group_width);
 }
 
@@ -173,11 +183,14 @@ void Emitter::emit_reduction(const Signature& signature, Stage stage) {
         reduction.combiner != nullptr ? Value{.pointer = other} : copy_of(load(place_at(state, other)), state);
     inline_call(reduction.combiner != nullptr ? *reduction.combiner : *signature.function, {{accumulator, argument}});
   };
+  ++loops_;
   build_.loop({.condition = [&] { return build_.less(build_.load(next), end); },
                .body = in_region(fold),
                .step = [&] { build_.store(next, build_.add(build_.load(next), build_.uint_constant(width))); }});
+  --loops_;
 
   if (stage == Stage::finish && reduction.outconverter != nullptr) {
+    cell_types_[script::output] = signature.output();
     inline_call(*reduction.outconverter, {{{.pointer = {memory_.buffer(script::output)}}, accumulator}});
   } else {
     memory_.copy(cell_of(script::output, state, along_x(spv::BuiltIn::GlobalInvocationId), 0), accumulator.pointer,
@@ -206,10 +219,11 @@ void emit_entries(Script& script) {
 
 }  // namespace
 
-Result<Compiled> emit(const Unit& unit, const std::shared_ptr<const Source>& source, spirv::TargetEnv env) {
-  spirv::Module module({.version = spirv::version_word(1, env.spirv_minor)}, {source});
+Result<Compiled> emit(const Unit& unit, const std::shared_ptr<const Source>& source, const Options& options) {
+  spirv::Module module({.version = spirv::version_word(1, options.env.spirv_minor)}, {source});
   spirv::Builder build(module);
   Script script = {build, unit, Globals(unit), signatures_of(unit)};
+  if (options.has_debug_info) script.debug.emplace(build, source);
   try {
     emit_entries(script);
   } catch (const Refusal&) {

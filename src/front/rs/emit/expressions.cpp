@@ -19,6 +19,7 @@ Value Emitter::value(const Expr& expr) {
   if (++depth_ > limits::expression_depth)
     refuse("the code nests deeper than the limit of {} once its calls are inlined", limits::expression_depth);
   if (expr.place.source) here_ = expr.place;
+  const Visit visit(*this, expr);
   const Type& type = *expr.type;
   const auto operand = [&](size_t index) { return value(*expr.operands[index]); };
   const auto result = [&]() -> Value {
@@ -28,7 +29,7 @@ Value Emitter::value(const Expr& expr) {
         return type.is(Type::Kind::pointer) ? Value{.pointer = null()}
                                             : Value{memory_.constant(type.scalar, expr.numbers)};
       case kernel: return {};
-      case address: return {.pointer = address_of(place(*expr.operands[0]))};
+      case address: return {.pointer = address_of(place(*expr.operands[0], /*is_accessed=*/false))};
       case Expr::Kind::convert: return this->convert(operand(0), *expr.operands[0]->type, type);
       case Expr::Kind::reinterpret: return {this->reinterpret(operand(0).id, *expr.operands[0]->type, type)};
       case negate: return {build_.negate(operand(0).id)};
@@ -51,6 +52,7 @@ Value Emitter::value(const Expr& expr) {
       }
       case assign: {
         const Value given = operand(1);
+        const Visit target(*this, *expr.operands[0]);
         store(place(*expr.operands[0]), given);
         return given;
       }
@@ -63,6 +65,7 @@ Value Emitter::value(const Expr& expr) {
 
 // Of a vector, it has a boolean for each component.
 Id Emitter::condition(const Expr& expr) {
+  const Visit visit(*this, expr);
   if (is_comparison(expr)) {
     const Value left = value(*expr.operands[0]);
     return compare(expr.op, left, value(*expr.operands[1]), *expr.operands[0]->type);
@@ -218,10 +221,14 @@ Value Emitter::choose(const Expr& expr) {
 
 Value Emitter::update(const Expr& expr) {
   const Value right = value(*expr.operands[1]);
+  const Visit visit(*this, *expr.operands[0]);
   const Place target = place(*expr.operands[0]);
   const Value old = load(target);
-  const Value computed = operate(expr.op, old, *expr.type, right, *expr.operands[1]->type, *expr.computed_as);
-  const Value fresh = convert(computed, *expr.computed_as, *expr.type);
+  const Value fresh = [&] {
+    const Visit operation(*this, expr);
+    const Value computed = operate(expr.op, old, *expr.type, right, *expr.operands[1]->type, *expr.computed_as);
+    return convert(computed, *expr.computed_as, *expr.type);
+  }();
   store(target, fresh);
   return expr.gives_old_value ? old : fresh;
 }

@@ -43,6 +43,15 @@ Root* Memory::table(uint32_t size, std::vector<std::byte> image) {
   return &roots_.emplace_back(Root{.kind = Root::Kind::table, .size = size, .image = std::move(image)});
 }
 
+void Memory::zero_partial_words() {
+  for (const Root& root : roots_) {
+    if (root.kind != Root::Kind::local || !root.has_partial_words || root.variable == Id::none) continue;
+    spirv::Instruction& variable = build_.module().at(root.variable);
+    const Id zeros = build_.null_constant(build_.module().at(variable.type()).id_operand(1));
+    build_.replace(variable, spv::Op::OpVariable, {spv::StorageClass::Function, zeros});
+  }
+}
+
 void Memory::finish() {
   for (const auto& [key, variable] : views_) {
     if (!written_.contains(key.first)) build_.decorate(variable, spv::Decoration::NonWritable);
@@ -113,8 +122,7 @@ Id Memory::element(const Pointer& at, ScalarType scalar, uint32_t count, bool is
   return build_.access_chain(view, {build_.uint_constant(0), in_units(at.offset, stride)});
 }
 
-Id Memory::word(const Pointer& at) {
-  Root& root = *at.root;
+Id Memory::variable_of(Root& root) {
   if (root.variable == Id::none) {
     const uint32_t count = std::max((root.size + 3) / 4, 1U);
     const Id type = build_.array_type(build_.uint_type(), build_.uint_constant(count));
@@ -125,7 +133,12 @@ Id Memory::word(const Pointer& at) {
                                   : build_.global_variable(spv::StorageClass::Private, type,
                                                            build_.composite_constant(type, words));
   }
-  return build_.access_chain(root.variable, {in_units(at.offset, 4)});
+  return root.variable;
+}
+
+Id Memory::word(const Pointer& at) {
+  const Id variable = variable_of(*at.root);
+  return build_.access_chain(variable, {in_units(at.offset, 4)});
 }
 
 Id Memory::load_bits(const Pointer& at, uint32_t bytes) {
@@ -152,6 +165,7 @@ void Memory::store_bits(const Pointer& at, uint32_t bytes, Id bits) {
   if (at.root->kind == Root::Kind::buffer) return build_.store(element(at, bits_type(bytes), 1, true), bits);
   const Id whole = word(at);
   if (bytes < 4) {
+    at.root->has_partial_words = true;
     const Id shift =
         build_.shift_left(build_.and_(in_units(at.offset, 1), build_.uint_constant(3)), build_.uint_constant(3));
     const Id others = build_.not_(build_.shift_left(build_.uint_constant((1U << 8 * bytes) - 1), shift));

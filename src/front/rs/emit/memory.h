@@ -21,6 +21,7 @@ struct Root {
   uint32_t size = 0;                  // of the others
   std::vector<std::byte> image = {};  // a table's first bytes
   Id variable = Id::none;             // made when it is first needed
+  bool has_partial_words = false;     // some hold padding, or are written a part at a time
 };
 
 // index * scale + constant, which keeps what is known of its alignment.
@@ -50,6 +51,12 @@ class Memory {
   Root* local(uint32_t size);
   Root* table(uint32_t size, std::vector<std::byte> image);
   void name_buffer(uint32_t binding, std::string name) { names_[binding] = std::move(name); }
+  const std::string& name_of_buffer(uint32_t binding) { return names_[binding]; }
+  const std::map<std::pair<uint32_t, Id>, Id>& views() const { return views_; }
+  // Of a local or a table.
+  Id variable_of(Root& root);
+  // A checker knows only whether a whole word has a value, so it would find fault with these locals.
+  void zero_partial_words();
   // Says which buffers are only read.
   void finish();
 

@@ -19,6 +19,7 @@ Emitter::Local& Emitter::make_local(const Type& type, bool is_addressed) {
     if (type.size > limits::private_bytes)
       refuse("a variable takes more than the limit of {} bytes", limits::private_bytes);
     made.memory = {memory_.local(type.size)};
+    if (debug_ != nullptr) made.memory->root->has_partial_words = !is_whole_words(type);
   } else if (!type.is(Type::Kind::none)) {
     made.variable = build_.local_variable(function_, type.is(Type::Kind::pointer) ? build_.uint_type() : type_of(type));
   }
@@ -41,8 +42,13 @@ void Emitter::initialize(const Variable& variable) {
   const Type& type = *variable.type;
   const std::vector<Initializer::Leaf> leaves =
       variable.initializer ? variable.initializer->leaves : std::vector<Initializer::Leaf>();
+  const Visit visit(*this, variable.place);
   const Place whole = place_of(variable);
   if (whole.local != nullptr) whole.local->region = region_;
+  if (starts_undefined(variable, whole)) {
+    if (type.size <= cheap_bytes) forget_last_turn(whole);
+    return;
+  }
   if (!type.is_aggregate()) {
     const Value zero =
         type.is(Type::Kind::pointer) ? Value{.pointer = null()} : Value{build_.null_constant(type_of(type))};
@@ -92,11 +98,14 @@ Emitter::Place Emitter::place_of(const Variable& variable) {
   return {.type = &type, .at = heap(script::heap::handle(globals.size, index)), .handle = &variable};
 }
 
-Emitter::Place Emitter::place(const Expr& expr) {
+Emitter::Place Emitter::place(const Expr& expr, bool is_accessed) {
+  const Visit visit(*this, expr);
+  if (debug_ != nullptr && is_accessed && !expr.indexed.empty()) return checked_element(expr);
   switch (expr.kind) {
     case Expr::Kind::variable: return place_of(*expr.variable);
     case Expr::Kind::dereference: return place_at(*expr.type, value(*expr.operands[0]).pointer);
-    case Expr::Kind::member: return place_at(*expr.type, address_of(place(*expr.operands[0])).plus(expr.numbers[0]));
+    case Expr::Kind::member:
+      return place_at(*expr.type, address_of(place(*expr.operands[0], is_accessed)).plus(expr.numbers[0]));
     case Expr::Kind::temporary: initialize(*expr.variable); return place_of(*expr.variable);
     case Expr::Kind::string: {
       std::vector<std::byte> bytes;
@@ -104,7 +113,7 @@ Emitter::Place Emitter::place(const Expr& expr) {
       return place_at(*expr.type, {memory_.table(expr.type->size, std::move(bytes))});
     }
     case Expr::Kind::swizzle: {
-      Place whole = place(*expr.operands[0]);
+      Place whole = place(*expr.operands[0], is_accessed);
       const std::vector<uint32_t> outer = std::exchange(whole.lanes, {});
       for (const uint64_t lane : expr.numbers)
         whole.lanes.push_back(outer.empty() || lane >= outer.size() ? lane : outer[lane]);
@@ -228,6 +237,7 @@ void Emitter::point(Local& local, const Pointer& target) {
   }
   if (local.type->is_allocation && is_host()) local.root = heap(0).root;
   build_.store(local.variable, memory_.in_units(target.offset, unit_of(*local.type)));
+  if (local.shown_as != Id::none) show_value(local, memory_.in_units(target.offset, 1));
 }
 
 void Emitter::note_cells(const Pointer& pointer, const Type& cells, Evidence evidence) {

@@ -10,6 +10,7 @@ namespace lanewise::rs {
 void Emitter::mark(const Location& place) {
   if (!place.source) return;
   here_ = place;
+  if (debug_ != nullptr) return move_to(place);
   Id& file = script_.files[place.source.get()];
   if (file == Id::none) {
     file = build_.add_string(place.source->name);
@@ -24,7 +25,7 @@ spirv::Code Emitter::in_region(spirv::Code code) {
     const uint32_t outer = std::exchange(region_, ++regions_);
     if (++depth_ > limits::expression_depth)
       refuse("the code nests deeper than the limit of {} once its calls are inlined", limits::expression_depth);
-    mark(here_);
+    if (debug_ == nullptr) mark(here_);
     inner();
     --depth_;
     region_ = outer;
@@ -34,7 +35,9 @@ spirv::Code Emitter::in_region(spirv::Code code) {
 void Emitter::statement(const Stmt& stmt) {
   using enum Stmt::Kind;
   if (!build_.is_open()) return;
+  const Visit visit(*this, stmt.place);
   if (stmt.kind != block) mark(stmt.place);
+  enter(stmt);
   switch (stmt.kind) {
     case expression: value(*stmt.expr); return;
     case loop:
@@ -44,6 +47,7 @@ void Emitter::statement(const Stmt& stmt) {
     case continue_: return build_.continue_();
     case return_: return emit_return(stmt);
     case declaration:
+      if (!stmt.variable->is_global) describe_local(*stmt.variable);
       if (!stmt.variable->is_global && !is_constant(*stmt.variable)) initialize(*stmt.variable);
       return;
     case branch: {
@@ -66,10 +70,13 @@ void Emitter::emit_loop(const Stmt& stmt) {
     (stmt.kind == Stmt::Kind::loop ? code.condition : code.repeat_if) = [&] {
       Id goes_on = Id::none;
       in_region([&] { goes_on = condition(*stmt.expr); })();
+      move_to(stmt.expr->place);
       return goes_on;
     };
   }
+  ++loops_;
   leave_after(stmt, [&] { build_.loop(code); });
+  --loops_;
 }
 
 void Emitter::emit_choice(const Stmt& stmt) {
@@ -96,6 +103,7 @@ void Emitter::leave_after(const Stmt& stmt, const spirv::Code& construct) {
 }
 
 void Emitter::emit_return(const Stmt& stmt) {
+  note_return();
   const Value given = stmt.expr != nullptr ? value(*stmt.expr) : Value();
   const Frame& frame = frames_.back();
   if (stmt.expr != nullptr) store({frame.result->type, frame.result}, given);
@@ -112,6 +120,7 @@ Value Emitter::call(const Expr& expr) {
   const Location caller = expr.place.source ? expr.place : here_;
   here_ = caller;
   if (expr.function->body == nullptr) return intrinsic(expr, arguments);
+  check_coordinates(expr, arguments);
   const Value result = inline_call(*expr.function, arguments);
   if (expr.function->place.source) mark(caller);
   return result;
@@ -128,7 +137,8 @@ Value Emitter::copy_of(const Value& given, const Type& type) {
 Value Emitter::inline_call(const Function& function, std::span<const Value> arguments) {
   if (std::ranges::count(frames_, &function, &Frame::function) > 0)
     refuse("'{}' comes to call itself, and a GPU has no recursion", function.name);
-  Frame& frame = frames_.emplace_back(Frame{&function});
+  const Visit visit(*this, Location());
+  Frame& frame = frames_.emplace_back(Frame{.function = &function, .caller = marks_.position()});
   for (size_t index = 0; index < arguments.size(); ++index) {
     const Variable& parameter = *function.parameters[index];
     if (parameter.type->is_aggregate()) {
@@ -141,7 +151,9 @@ Value Emitter::inline_call(const Function& function, std::span<const Value> argu
       store(place_of(parameter), arguments[index]);
     }
   }
+  enter(function, arguments);
   const Value result = run_body(*function.body);
+  last_returns_ = std::move(frame.returns);
   frames_.pop_back();
   return result;
 }
@@ -155,11 +167,13 @@ Value Emitter::run_body(const Stmt& body) {
     for (const Stmt* stmt : before) statement(*stmt);
     if (last == nullptr) return {};
     mark(body.body.back()->place);
+    note_return();
     return copy_of(value(*last), type);
   }
   Local& result = *(frames_.back().result = &make_local(type));
   build_.switch_(build_.uint_constant(0), {{.body = in_region([&] { statement(body); })}});
   if (type.is(Type::Kind::none)) return {};
+  if (debug_ != nullptr) marks_.move(frames_.back().caller);
   return result.memory ? Value{.pointer = *result.memory} : load({&type, &result});
 }
 
