@@ -6,6 +6,7 @@
 #include "front/rs/compile.h"
 #include "front/tgsi/compile.h"
 #include "script/metadata.h"
+#include "spirv/with_lines.h"
 
 namespace lanewise {
 namespace {
@@ -79,6 +80,7 @@ Result<spirv::Module> load_module(const fs::path& path, const LoadOptions& optio
   const bool is_our_own = !lower_case_ending(path).starts_with(".spv");
   if (is_our_own && !options.will_run && module.id_bound() > most_ids_checked_again) return module;
   if (Result<> valid = spirv::validate(module); !valid) return located(valid.error(), in_file(path.string()));
+  if (options.needs_lines && !is_our_own) return spirv::with_lines(std::move(module), path.string());
   return module;
 }
 

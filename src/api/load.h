@@ -17,6 +17,7 @@ struct LoadOptions {
   std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
   std::vector<std::filesystem::path> include_folders;
   bool has_debug_info = false;
+  bool needs_lines = false;  // see spirv::with_lines
   bool will_run = true;
 };
 

@@ -1,8 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
-lanewise_room(USES job LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
-set_source_files_properties(command_line.cpp PROPERTIES COMPILE_DEFINITIONS LANEWISE_VERSION="${PROJECT_VERSION}")
+lanewise_room(USES job check LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
+target_compile_definitions(lanewise_cli PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
 # CLI11 takes long to optimise, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

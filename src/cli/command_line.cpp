@@ -53,7 +53,7 @@ void add_list(CLI::App& command, const std::string& flag, std::vector<std::strin
 void add_flags(CLI::App& command, SourceFlags& flags) {
   add_list(command, "-D", flags.defines, "NAME[=VALUE]", "Define a GLSL macro");
   add_list(command, "-I", flags.include_folders, "FOLDER", "Look there for #include files");
-  command.add_flag("-g", flags.has_debug_info, "Describe GLSL's scopes, variables and types for debuggers");
+  command.add_flag("-g", flags.has_debug_info, "Describe the source's scopes, variables and types for debuggers");
   command.add_option("--target-env", flags.target_env, "Compile for vulkan1.0 to vulkan1.4")->type_name("ENV");
 }
 
@@ -88,6 +88,22 @@ void add_paths(CLI::App& command, std::vector<std::string>& paths) {
   command.add_option("PATH", paths, "Jobs, and folders to search for .amber files")->required()->option_text("...");
 }
 
+// It takes the place of the --subgroup-size that the command has by now.
+void add_flags(CLI::App& command, CheckFlags& flags, CodeFlags& code) {
+  command.remove_option(command.get_option("--subgroup-size"));
+  add_lanes(command, "--subgroup-size", code.subgroup_size,
+            "Invocations in a subgroup (default: 32); 'all' reports what depends on it");
+  command.get_option("--subgroup-size")->type_name("N|all")->transform([&flags](const std::string& text) {
+    flags.tries_all_sizes = text == "all";
+    return flags.tries_all_sizes ? std::to_string(DeviceOptions().subgroup_size) : text;
+  });
+  command.add_flag("--nan", flags.finds_non_finite, "Also report what makes a NaN or an infinity from finite numbers");
+  command
+      .add_option("--suppress", flags.suppressions, "Leave out the findings that the file's KIND:PATTERN lines match")
+      ->type_name("FILE");
+  command.add_option("--sarif", flags.sarif, "Also write the findings as SARIF")->type_name("FILE");
+}
+
 void add_flags(CLI::App& command, RunArguments& arguments) {
   add_list(command, "--in", arguments.inputs, "NAME=FILE", "Fill a buffer or image from .npy, .png, .jpg or .bin");
   add_list(command, "--out", arguments.outputs, "NAME=FILE[:SHAPE]", "Save one in such a file; - prints its values");
@@ -118,14 +134,31 @@ Examples:
   lanewise run blur.comp --in src=photo.png --out dst=blurred.png:1024x768 --set radius=3 --size 1024,768)");
 }
 
+void add_flags(CLI::App& command, CheckArguments& arguments) {
+  add_flags(command, arguments.run);
+  add_flags(command, arguments.check, arguments.run.device.code);
+  command.get_option("--tolerance")->remove_needs(command.get_option("--compare"));
+  command.add_flag("--json", arguments.json, "Print the findings as JSON");
+  command.footer(
+      R"(It finds data races, accesses out of bounds, uninitialised values, divergent barriers and undefined results.
+
+Examples:
+  lanewise check sum.amber
+  lanewise check scan.comp --in x=x.npy --out y=- --size 1024 --subgroup-size all
+  lanewise check shade.frag --out color=shade.png --size 640,480 --nan --sarif findings.sarif)");
+}
+
 void add_flags(CLI::App& command, TestArguments& arguments) {
   add_paths(command, arguments.paths);
   command.add_option("--junit", arguments.junit, "Also write the results as JUnit XML")->type_name("FILE");
   command.add_option("--shard", arguments.shard, "Run only part I of N, counting from 1")->type_name("I/N");
   add_flags(command, arguments.source);
   add_flags(command, arguments.device);
+  command.add_flag("--check", arguments.is_checked, "Run each job under the checker, and fail those with findings");
+  add_flags(command, arguments.check, arguments.device.code);
   command.footer(R"(Examples:
   lanewise test shaders/tests
+  lanewise test shaders/tests --check --suppress known.txt --sarif findings.sarif
   lanewise test shaders/tests --subgroup-size 64 --timeout 60 --shard 2/4 --junit results.xml)");
 }
 
@@ -228,6 +261,7 @@ void add_commands(CLI::App& program, Action& chosen) {
   program.require_subcommand(0, 1);
   add_command(program, chosen, "run", run, "Run one shader on your data, or a job with its expectations");
   add_command(program, chosen, "test", test, "Run every job under the paths");
+  add_command(program, chosen, "check", check, "Run a shader or a job, and find its races and memory faults");
   add_command(program, chosen, "bench", bench, "Time the last RUN of each job");
   add_command(program, chosen, "eval", eval, "Print the value of a GLSL expression that may call a file's functions");
   add_command(program, chosen, "reflect", reflect, "List a shader's entry points, bindings and layouts");
@@ -242,7 +276,7 @@ void add_commands(CLI::App& program, Action& chosen) {
   lanewise test shaders/tests --junit results.xml
   lanewise run --help
 
-Exit status: 0 success; 1 an expectation failed; 2 bad input or usage; 3 not supported; 4 timed out.)");
+Exit status: 0 success; 1 a failed expectation or a finding; 2 bad input or usage; 3 not supported; 4 timed out.)");
 }
 
 Error usage_error(const CLI::App& program, const CLI::ParseError& problem) {

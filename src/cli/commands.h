@@ -21,12 +21,28 @@ struct RunArguments {
 };
 Result<Status> run(const RunArguments& arguments);
 
+struct CheckFlags {
+  bool finds_non_finite = false;
+  bool tries_all_sizes = false;
+  std::string suppressions;
+  std::string sarif;
+};
+
+struct CheckArguments {
+  RunArguments run;
+  CheckFlags check;
+  bool json = false;
+};
+Result<Status> check(const CheckArguments& arguments);
+
 struct TestArguments {
   std::vector<std::string> paths;
   SourceFlags source;
   DeviceFlags device;
   std::string junit;
   std::string shard = "1/1";
+  bool is_checked = false;
+  CheckFlags check;
 };
 Result<Status> test(const TestArguments& arguments);
 

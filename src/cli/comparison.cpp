@@ -10,6 +10,7 @@ Result<std::string> compare_devices(const RunArguments& arguments, const RunOnDe
   if (!arguments.tolerance.empty()) tolerance = LW_TRY(job::Allowance::parse(arguments.tolerance));
   std::array<DeviceFlags, 2> devices = {arguments.device, arguments.device};
   devices[1].name = arguments.compare;
+  devices[1].tool = nullptr;
 
   // A CPU takes a GPU's subgroup size, or else many a right result would differ.
   std::array<job::DeviceResults, 2> results;

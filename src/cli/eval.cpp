@@ -1,6 +1,5 @@
 // lanewise eval: the value of a GLSL expression that may use what a file declares.
 #include <fmt/format.h>
-#include <fmt/ranges.h>
 
 #include "api/load.h"
 #include "base/error.h"
@@ -14,26 +13,7 @@
 namespace lanewise::cli {
 namespace {
 
-using glsl::ValueLayout;
-
-// With each part and where it lies.
-template <typename Visit>
-void for_each_part(const ValueLayout& layout, const std::byte* bytes, const Visit& visit) {
-  for (uint32_t index = 0; index < layout.count; ++index) visit(layout.parts[0], bytes + index * layout.stride);
-  for (size_t index = 0; layout.count == 0 && index < layout.parts.size(); ++index) {
-    visit(layout.parts[index], bytes + layout.parts[index].offset);
-  }
-}
-
-std::string value_text(const ValueLayout& layout, const std::byte* bytes) {
-  if (layout.scalar) return format_scalar(*layout.scalar, bytes);
-  std::vector<std::string> parts;
-  for_each_part(layout, bytes, [&](const ValueLayout& part, const std::byte* start) {
-    parts.push_back((part.name.empty() ? "" : part.name + " = ") + value_text(part, start));
-  });
-  const std::string_view brackets = layout.count == 0 ? "{}" : layout.type.ends_with(']') ? "[]" : "()";
-  return fmt::format("{}{}{}", brackets[0], fmt::join(parts, ", "), brackets[1]);
-}
+using spirv::ValueLayout;
 
 Json value_json(const ValueLayout& layout, const std::byte* bytes) {
   if (layout.scalar) {
@@ -42,9 +22,10 @@ Json value_json(const ValueLayout& layout, const std::byte* bytes) {
     return Json::accept(text) ? Json::parse(text) : Json(text);
   }
   Json whole;
-  for_each_part(layout, bytes, [&](const ValueLayout& part, const std::byte* start) {
-    (part.name.empty() ? whole.emplace_back() : whole[part.name]) = value_json(part, start);
-  });
+  for (uint32_t index = 0; index < layout.part_count(); ++index) {
+    const ValueLayout& part = layout.part(index);
+    (part.name.empty() ? whole.emplace_back() : whole[part.name]) = value_json(part, bytes + layout.offset_of(index));
+  }
   return whole;
 }
 

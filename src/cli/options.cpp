@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "api/devices.h"
+#include "back/reference/reference_device.h"
 #include "base/error.h"
 #include "base/files.h"
 
@@ -27,8 +28,10 @@ Result<spirv::Module> shader_of_job(const ShaderFlags& flags, const job::JobOpti
 bool is_job(const std::filesystem::path& path) { return lower_case_ending(path) == ".amber"; }
 
 Result<job::JobOptions> job_options(const SourceFlags& flags, const DeviceFlags& device) {
-  job::JobOptions options = {
-      .defines = flags.defines, .has_debug_info = flags.has_debug_info, .is_for_cpu = !is_vulkan_device(device.name)};
+  job::JobOptions options = {.defines = flags.defines,
+                             .has_debug_info = flags.has_debug_info || flags.is_inspected,
+                             .needs_lines = flags.is_inspected,
+                             .is_for_cpu = !is_vulkan_device(device.name)};
   options.include_folders.assign(flags.include_folders.begin(), flags.include_folders.end());
   if (flags.target_env.empty()) return options;
   options.env = spirv::parse_target_env(flags.target_env);
@@ -38,8 +41,10 @@ Result<job::JobOptions> job_options(const SourceFlags& flags, const DeviceFlags&
 
 Result<LoadOptions> load_options(const ShaderFlags& shader, const SourceFlags& source) {
   const job::JobOptions common = LW_TRY(job_options(source));
-  LoadOptions options = {
-      .defines = common.defines, .include_folders = common.include_folders, .has_debug_info = common.has_debug_info};
+  LoadOptions options = {.defines = common.defines,
+                         .include_folders = common.include_folders,
+                         .has_debug_info = common.has_debug_info,
+                         .needs_lines = common.needs_lines};
   if (common.env) options.env = *common.env;
   if (!shader.stage.empty()) {
     options.stage = stage_named(shader.stage);
@@ -59,6 +64,7 @@ Result<spirv::Module> load_shader(const ShaderFlags& shader, const SourceFlags& 
 Result<std::unique_ptr<Device>> open_device(const DeviceFlags& flags) {
   DeviceOptions options = {.threads = flags.jobs};
   if (flags.code.subgroup_size != 0) options.subgroup_size = flags.code.subgroup_size;
+  if (flags.tool != nullptr) return reference::create_device(options, flags.tool);
   const bool is_cpu = flags.name.empty() || flags.name == "cpu";
   return is_cpu ? cpu::create_device(options, flags.code.cpu) : lanewise::open_device(flags.name, options);
 }

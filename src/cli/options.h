@@ -5,6 +5,7 @@
 
 #include "api/load.h"
 #include "back/cpu/cpu_device.h"
+#include "back/reference/tool.h"
 #include "job/amber/job.h"
 
 namespace lanewise::cli {
@@ -14,6 +15,7 @@ struct SourceFlags {
   std::vector<std::string> defines;
   std::vector<std::string> include_folders;
   bool has_debug_info = false;
+  bool is_inspected = false;  // by the checker or the debugger
 };
 
 // One shader: a file of its own, or one of a job's.
@@ -34,6 +36,7 @@ struct DeviceFlags {
   CodeFlags code;
   uint32_t jobs = 0;   // 0: one per core
   double timeout = 0;  // in seconds; 0: none
+  reference::Tool* tool = nullptr;
 };
 
 bool is_job(const std::filesystem::path& path);

@@ -6,10 +6,10 @@
 #include "cli/json_text.h"
 #include "cli/reflect_script.h"
 #include "cli/terminal.h"
-#include "job/shader/type_name.h"
 #include "script/metadata.h"
 #include "spirv/grammar.h"
 #include "spirv/scalar_text.h"
+#include "spirv/type_name.h"
 
 namespace lanewise::cli {
 namespace {
@@ -39,7 +39,7 @@ Json members_of(const Module& module, const Layout& structure) {
   Json members = Json::array();
   for (uint32_t index = 0; index < structure.part_count(); ++index) {
     Json member = {{"name", module.member_name(structure.type(), index)},
-                   {"type", job::type_name(module, structure.part(index))},
+                   {"type", spirv::type_name(module, structure.part(index))},
                    {"offset", structure.offset_of(index)}};
     add_layout(member, module, structure.part(index));
     members.push_back(std::move(member));
@@ -53,7 +53,7 @@ Json binding_of(const Module& module, const spirv::Resource& resource) {
                {"binding", resource.binding},
                {"name", resource.name.empty() ? resource.block_name : resource.name},
                {"kind", kind_name(resource.kind)},
-               {"type", job::type_name(module, layout)},
+               {"type", spirv::type_name(module, layout)},
                {"readable", resource.readable},
                {"writable", resource.writable}};
   if (resource.is_array) json["count"] = resource.count;
@@ -68,7 +68,7 @@ Json binding_of(const Module& module, const spirv::Resource& resource) {
 Json push_constants_of(const Module& module, Id variable) {
   if (variable == Id::none) return nullptr;
   const Layout layout(module, module.at(module.at(variable).type()).id_operand(1), spirv::Packing::decorated);
-  Json json = {{"name", module.name(variable)}, {"type", job::type_name(module, layout)}};
+  Json json = {{"name", module.name(variable)}, {"type", spirv::type_name(module, layout)}};
   add_layout(json, module, layout);
   return json;
 }

@@ -1,103 +1,22 @@
 // lanewise run: a job with its expectations, or one shader with the data that the flags name.
 #include "base/error.h"
-#include "cli/commands.h"
 #include "cli/comparison.h"
-#include "cli/job_files.h"
-#include "cli/supervisor.h"
+#include "cli/running.h"
 #include "cli/terminal.h"
-#include "cli/whole_files.h"
-#include "job/script/run_script.h"
-#include "script/metadata.h"
 
 namespace lanewise::cli {
 namespace {
 
-std::optional<std::string_view> flag_for_one_shader(const RunArguments& arguments) {
-  if (!arguments.inputs.empty()) return "--in";
-  if (!arguments.outputs.empty()) return "--out";
-  if (!arguments.settings.empty()) return "--set";
-  if (!arguments.calls.empty()) return "--invoke";
-  if (arguments.size) return "--size";
-  if (arguments.groups) return "--groups";
-  if (!arguments.shader.entry.empty()) return "--entry";
-  if (!arguments.shader.stage.empty()) return "--stage";
-  return std::nullopt;
-}
-
-Result<Status> run_job(const RunArguments& arguments) {
-  const std::string& file = arguments.shader.file;
-  if (const auto flag = flag_for_one_shader(arguments)) {
-    return error(in_file(file), "{} is for one shader; a job says for itself what to run", *flag);
-  }
-  const auto run_on = [&](const DeviceFlags& device, std::vector<job::Snapshot>* results) -> Result<job::RunSummary> {
-    return run_job_file(file, LW_TRY(job_options(arguments.source, device)), device, results);
-  };
-  if (!arguments.compare.empty()) {
-    print(LW_TRY(
-        compare_devices(arguments, [&](const DeviceFlags& device, std::vector<job::Snapshot>& results) -> Result<> {
-          LW_TRY(run_on(device, &results));
-          return {};
-        })));
-    return Status::success;
-  }
-  const job::RunSummary summary = LW_TRY(run_on(arguments.device, nullptr));
-  print(fmt::format("{}: {} dispatch{} run, {} expectation{} met\n", file, summary.dispatches,
-                    summary.dispatches == 1 ? "" : "es", summary.expectations, summary.expectations == 1 ? "" : "s"));
-  return Status::success;
-}
-
-Result<job::ShaderRequest> parse_request(const RunArguments& arguments) {
-  job::ShaderRequest request = {.entry = arguments.shader.entry};
-  for (const std::string& text : arguments.inputs) request.inputs.push_back(LW_TRY(job::parse_input(text)));
-  for (const std::string& text : arguments.outputs) request.outputs.push_back(LW_TRY(job::parse_output(text)));
-  for (const std::string& text : arguments.settings) request.settings.push_back(LW_TRY(job::parse_setting(text)));
-  if (arguments.size) request.size = LW_TRY(job::parse_counts("--size", *arguments.size));
-  if (arguments.groups) request.groups = LW_TRY(job::parse_counts("--groups", *arguments.groups));
-  return request;
-}
-
-Result<std::vector<job::OutputBytes>> compute_outputs(const RunArguments& arguments, const job::ShaderRequest& request,
-                                                      const DeviceFlags& flags, std::vector<job::Snapshot>* results) {
-  Supervisor supervisor(arguments.shader.file, flags.timeout);
-  const std::unique_ptr<Device> device = LW_TRY(open_device(flags));
-  const spirv::Module module = LW_TRY(load_shader(arguments.shader, arguments.source));
-  const job::RunOptions options = supervisor.run_options(flags.code.subgroup_size, results);
-  std::vector<job::Invocation> calls;
-  for (const std::string& text : arguments.calls) calls.push_back(LW_TRY(job::parse_invocation(text)));
-  if (script::is_script(module)) return supervisor.explain(job::run_script(module, *device, request, calls, options));
-  if (!calls.empty()) return error(module.origin(), "--invoke is for RenderScript");
-  return supervisor.explain(job::run_shader(module, *device, request, options));
-}
-
-Result<> deliver(const job::ShaderRequest& request, const std::vector<job::OutputBytes>& outputs) {
-  // Files come first, because a reader of what is printed may close the pipe and so end this process.
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    if (!request.outputs[index].is_printed()) LW_TRY(write_whole(request.outputs[index].file, outputs[index]));
-  }
-  for (size_t index = 0; index < outputs.size(); ++index) {
-    if (request.outputs[index].is_printed()) print(outputs[index]);
-  }
-  return {};
-}
-
-Result<Status> run_shader(const RunArguments& arguments) {
-  const job::ShaderRequest request = LW_TRY(parse_request(arguments));
-  for (const job::Transfer& output : request.outputs) {
-    if (!output.is_printed()) LW_TRY(check_writable(output.file));
-  }
-  if (arguments.compare.empty()) {
-    LW_TRY(deliver(request, LW_TRY(compute_outputs(arguments, request, arguments.device, nullptr))));
-    return Status::success;
-  }
-
-  std::optional<std::vector<job::OutputBytes>> first;
+Result<Status> run_on_two_devices(const RunArguments& arguments) {
+  std::optional<RunOutcome> first;
   const Result<std::string> verdict =
       compare_devices(arguments, [&](const DeviceFlags& device, std::vector<job::Snapshot>& results) -> Result<> {
-        std::vector<job::OutputBytes> outputs = LW_TRY(compute_outputs(arguments, request, device, &results));
-        if (!first) first = std::move(outputs);
+        RunOutcome outcome = LW_TRY(run_once(arguments, device, &results));
+        if (!first) first = std::move(outcome);
         return {};
       });
-  if (verdict || verdict.error().failure == Failure::wrong_result) LW_TRY(deliver(request, *first));
+  if (first && !first->summary && (verdict || verdict.error().failure == Failure::wrong_result))
+    LW_TRY(deliver(arguments, *first));
   print(LW_TRY(verdict));
   return Status::success;
 }
@@ -105,7 +24,10 @@ Result<Status> run_shader(const RunArguments& arguments) {
 }  // namespace
 
 Result<Status> run(const RunArguments& arguments) {
-  return is_job(arguments.shader.file) ? run_job(arguments) : run_shader(arguments);
+  LW_TRY(check_run_arguments(arguments));
+  if (!arguments.compare.empty()) return run_on_two_devices(arguments);
+  LW_TRY(deliver(arguments, LW_TRY(run_once(arguments, arguments.device))));
+  return Status::success;
 }
 
 }  // namespace lanewise::cli

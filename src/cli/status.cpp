@@ -6,7 +6,6 @@
 #include "cli/terminal.h"
 
 namespace lanewise::cli {
-namespace {
 
 Status status_of(Failure failure) {
   switch (failure) {
@@ -18,8 +17,6 @@ Status status_of(Failure failure) {
   }
   LW_UNREACHABLE();
 }
-
-}  // namespace
 
 Status report(const Error& error) {
   print_error(located(error, in_file("lanewise")).to_string());

@@ -9,6 +9,8 @@ namespace lanewise::cli {
 
 enum class Status : uint8_t { success = 0, failed = 1, bad_input = 2, unsupported = 3, timed_out = 4 };
 
+Status status_of(Failure failure);
+
 // Prints the diagnostics on standard error.
 Status report(const Error& error);
 

@@ -3,6 +3,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <mutex>
+#include <utility>
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -12,6 +13,7 @@ namespace {
 
 std::mutex mutex;
 bool progress_is_shown = false;
+DivertedOutput::Receiver diversion;
 
 void write_now(std::FILE* stream, std::string_view text) {
   if (!text.empty()) std::fwrite(text.data(), 1, text.size(), stream);
@@ -27,7 +29,11 @@ void write_over_progress(std::FILE* stream, std::string_view text, bool is_progr
 
 }  // namespace
 
-void print(std::string_view text) { write_over_progress(stdout, text, false); }
+void print(std::string_view text) { diversion ? diversion(text) : write_over_progress(stdout, text, false); }
+
+DivertedOutput::DivertedOutput(Receiver receiver) : previous_(std::exchange(diversion, std::move(receiver))) {}
+
+DivertedOutput::~DivertedOutput() { diversion = std::move(previous_); }
 
 void print_error(std::string_view text) { write_over_progress(stderr, text, false); }
 

@@ -3,6 +3,7 @@
 #include <charconv>
 
 #include "base/error.h"
+#include "cli/checked_suite.h"
 #include "cli/child.h"
 #include "cli/commands.h"
 #include "cli/job_files.h"
@@ -46,8 +47,10 @@ void print_result(const TestResult& result) {
   print_error(result.output);
 }
 
-Result<std::vector<TestResult>> run_all(const std::vector<std::string>& files, const job::JobOptions& options,
-                                        DeviceFlags device) {
+using RunJob = std::function<Result<Status>(const std::string& file, const DeviceFlags& device)>;
+
+Result<std::vector<TestResult>> run_all(const std::vector<std::string>& files, DeviceFlags device,
+                                        const RunJob& run_job) {
   // Small jobs spend their time in compilers, which use one core. Two threads each still let workgroups race.
   const size_t cores = device.jobs > 0 ? device.jobs : available_cores();
   const size_t at_once = std::clamp<size_t>(files.size(), 1, cores);
@@ -61,10 +64,8 @@ Result<std::vector<TestResult>> run_all(const std::vector<std::string>& files, c
   while (printed < files.size()) {
     for (; started < files.size() && children.size() < at_once; ++started) {
       show_progress("");
-      children.push_back(LW_TRY(Child::start(files[started], Child::Output::captured, [&]() -> Result<Status> {
-        LW_TRY(run_job_file(files[started], options, device));
-        return Status::success;
-      })));
+      children.push_back(LW_TRY(
+          Child::start(files[started], Child::Output::captured, [&] { return run_job(files[started], device); })));
       running.push_back(started);
     }
     show_progress(
@@ -87,13 +88,20 @@ Result<Status> test(const TestArguments& arguments) {
   const job::JobOptions options = LW_TRY(job_options(arguments.source, arguments.device));
   const std::vector<std::string> files = LW_TRY(shard_of(LW_TRY(find_jobs(arguments.paths)), arguments.shard));
   if (!arguments.junit.empty()) LW_TRY(check_writable(arguments.junit));
+  const CheckedSuite suite = LW_TRY(CheckedSuite::open(arguments));
   if (const Status opens = LW_TRY(try_device(arguments.device)); opens != Status::success) return opens;
 
-  const std::vector<TestResult> results = LW_TRY(run_all(files, options, arguments.device));
+  const RunJob run_job = [&](const std::string& file, const DeviceFlags& device) -> Result<Status> {
+    if (arguments.is_checked) return suite.check_job(file);
+    LW_TRY(run_job_file(file, options, device));
+    return Status::success;
+  };
+  const std::vector<TestResult> results = LW_TRY(run_all(files, arguments.device, run_job));
   const auto count = [&](Verdict verdict) { return std::ranges::count(results, verdict, &TestResult::verdict); };
   print(fmt::format("{} passed, {} failed, {} skipped\n", count(Verdict::passed), count(Verdict::failed),
                     count(Verdict::skipped)));
   if (!arguments.junit.empty()) LW_TRY(write_whole(arguments.junit, junit_report(results)));
+  LW_TRY(suite.write_sarif());
   return count(Verdict::failed) == 0 ? Status::success : Status::failed;
 }
 

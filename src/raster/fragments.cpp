@@ -25,6 +25,16 @@ Floats value_at(const Slope& slope, const Triangle& triangle, const Quad& quad) 
   return {at(0), to(1), to(2)};
 }
 
+std::vector<StageLanes::Lane> lanes_of(std::span<const Quad> quads) {
+  std::vector<StageLanes::Lane> lanes;
+  for (const Quad& quad : quads) {
+    for (uint32_t pixel = 0; pixel < 4; ++pixel) {
+      lanes.push_back({{quad.x + pixel % 2, quad.y + pixel / 2}, (quad.mask >> pixel & 1) == 0});
+    }
+  }
+  return lanes;
+}
+
 }  // namespace
 
 Fragments::Fragments(const Draw& draw, const Stage& vertex_stage, const Setup& setup, Planes* planes, uint32_t worker)
@@ -188,6 +198,7 @@ void Fragments::flush() {
   const std::span quads = std::span(quads_).first(std::exchange(count_, 0));
   if (quads.empty()) return;
   for (const auto& [target, sources] : targets_) target.prefetch(quads);
+  if (auto* watched = planes_->watched_lanes()) *watched = lanes_of(quads);
   planes_->run(worker_, 4 * quads.size());
   for (size_t index = 0; (discarded_ || sample_mask_ || !tests_early_) && index < quads.size(); ++index) {
     Quad& quad = quads[index];

@@ -7,7 +7,7 @@
 namespace lanewise::raster {
 
 Result<std::unique_ptr<Planes>> Planes::open(const Stage& stage, Kernel& kernel, const Bindings& bindings,
-                                             const Dispatch& how, uint32_t workers) {
+                                             const Dispatch& how, uint32_t workers, bool is_watched) {
   if (workers > Stage::most_workers) return unsupported({}, "a draw can use at most {} threads", Stage::most_workers);
   std::unique_ptr<Planes> planes(new Planes(stage));
   const uint64_t words = uint64_t{workers} * (stage.inputs.size() + stage.outputs.size()) * Stage::plane_words;
@@ -16,8 +16,10 @@ Result<std::unique_ptr<Planes>> Planes::open(const Stage& stage, Kernel& kernel,
   planes->bindings_ = bindings;
   planes->bindings_.bind(stage.set, Stage::planes, {planes->words_.bytes()});
   planes->bindings_.bind(stage.set, Stage::counts, {std::as_writable_bytes(std::span(planes->counts_))});
-  const Dispatch rows = {
+  Dispatch rows = {
       .groups = {Stage::lanes / Stage::group_width, workers, 1}, .control = how.control, .print = how.print};
+  if (is_watched)
+    rows.stage = &planes->watched_.emplace(StageLanes{{stage.written, stage.entry}, stage.set, stage.is_discarded});
   planes->runner_ = LW_TRY(kernel.open_rows(planes->bindings_, rows));
   return planes;
 }

@@ -10,13 +10,16 @@ class Planes {
  public:
   // The stage, the kernel and what is bound must outlive it.
   static Result<std::unique_ptr<Planes>> open(const Stage& stage, Kernel& kernel, const Bindings& bindings,
-                                              const Dispatch& how, uint32_t workers);
+                                              const Dispatch& how, uint32_t workers, bool is_watched);
 
   uint32_t* input(uint32_t worker, size_t port) const {
     return reinterpret_cast<uint32_t*>(words_.data()) +
            (worker * (stage.inputs.size() + stage.outputs.size()) + port) * Stage::plane_words;
   }
   const uint32_t* output(uint32_t worker, size_t port) const { return input(worker, stage.inputs.size() + port); }
+
+  // Null unless a tool watches. Fill it before each run.
+  std::vector<StageLanes::Lane>* watched_lanes() { return watched_ ? &watched_->lanes : nullptr; }
 
   // On the calling thread. A failure stops the draw, and outcome() gives it afterwards.
   void run(uint32_t worker, uint32_t lanes);
@@ -30,6 +33,7 @@ class Planes {
   Memory words_;
   std::vector<std::array<uint32_t, 4>> counts_;
   Bindings bindings_;
+  std::optional<StageLanes> watched_;
   std::unique_ptr<RowRunner> runner_;
 };
 

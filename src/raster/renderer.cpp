@@ -29,7 +29,8 @@ struct CompiledStage {
 
 class Rasterizer : public Renderer {
  public:
-  Rasterizer(Workers& workers, std::vector<CompiledStage> stages) : workers_(workers), stages_(std::move(stages)) {}
+  Rasterizer(Workers& workers, std::vector<CompiledStage> stages, std::optional<Watch> watch)
+      : workers_(workers), stages_(std::move(stages)), watch_(watch) {}
 
   std::vector<StageView> stages() const override {
     std::vector<StageView> views;
@@ -44,8 +45,8 @@ class Rasterizer : public Renderer {
     if (how.control == nullptr) how.control = &unwatched;
     std::array<std::unique_ptr<Planes>, 2> planes;
     for (size_t index = 0; index < stages_.size(); ++index) {
-      planes[index] =
-          LW_TRY(Planes::open(stages_[index].stage, *stages_[index].kernel, bindings, how, workers_.count()));
+      planes[index] = LW_TRY(Planes::open(stages_[index].stage, *stages_[index].kernel, bindings, how, workers_.count(),
+                                          watch_.has_value()));
     }
     Vertices vertices(draw, *planes[0]);
     const Setup setup(draw, stages_[0].stage, vertices);
@@ -96,6 +97,10 @@ class Rasterizer : public Renderer {
     for (const Slice& slice : slices_) tiles.insert(tiles.end(), slice.tiles.begin(), slice.tiles.end());
     std::ranges::sort(tiles);
     tiles.erase(std::ranges::unique(tiles).begin(), tiles.end());
+    if (watch_ && watch_->first_pixel) {
+      const auto [x, y] = *watch_->first_pixel;
+      std::ranges::rotate(tiles, std::ranges::find(tiles, y / tile_side * columns_ + x / tile_side));
+    }
     workers_.run(tiles.size(), {.largest = 4}, control, [&](uint32_t worker, uint64_t first, uint64_t end) {
       for (const uint32_t tile : std::span(tiles).subspan(first, end - first)) {
         const int32_t left = static_cast<int32_t>(tile % columns_) * tile_side;
@@ -116,6 +121,7 @@ class Rasterizer : public Renderer {
 
   Workers& workers_;
   std::vector<CompiledStage> stages_;
+  std::optional<Watch> watch_;
   std::array<Slice, most_slices> slices_;
   uint32_t columns_ = 0;
 };
@@ -133,11 +139,11 @@ Result<CompiledStage> compile(Device& device, const StageCode& code, spv::Execut
 }  // namespace
 
 Result<std::unique_ptr<Renderer>> create_renderer(Device& device, Workers& workers, const StageCode& vertex,
-                                                  const StageCode& fragment) {
+                                                  const StageCode& fragment, std::optional<Watch> watch) {
   std::vector<CompiledStage> stages;
   stages.push_back(LW_TRY(compile(device, vertex, spv::ExecutionModel::Vertex)));
   if (fragment.module != nullptr) stages.push_back(LW_TRY(compile(device, fragment, spv::ExecutionModel::Fragment)));
-  return std::make_unique<Rasterizer>(workers, std::move(stages));
+  return std::make_unique<Rasterizer>(workers, std::move(stages), watch);
 }
 
 }  // namespace lanewise::raster

@@ -77,7 +77,8 @@ void Vertices::shade(uint32_t first_position, uint32_t count, uint32_t instance,
   // A mesh uses each vertex several times. Those that it does not use may be shaded too, if nothing can tell.
   const auto [low, high] = std::ranges::minmax(indices_);
   lowest_.reset();
-  if (draw_.index_bytes != 0 && high - low < count && !planes_.stage.has_side_effects) {
+  const bool can_tell = planes_.stage.has_side_effects || planes_.watched_lanes() != nullptr;
+  if (draw_.index_bytes != 0 && high - low < count && !can_tell) {
     lowest_ = low;
     indices_.resize(high - low + 1);
     std::iota(indices_.begin(), indices_.end(), low);
@@ -91,6 +92,10 @@ void Vertices::shade(uint32_t first_position, uint32_t count, uint32_t instance,
                 const std::span indices = std::span(indices_).subspan(first, end - first);
                 for (size_t port = 0; port < stage.inputs.size(); ++port)
                   fetch(stage.inputs[port], indices, instance, planes_.input(worker, port));
+                if (auto* watched = planes_.watched_lanes()) {
+                  watched->clear();
+                  for (const uint32_t index : indices) watched->push_back({{index, instance}});
+                }
                 planes_.run(worker, indices.size());
                 for (size_t port = 0; port < stage.outputs.size(); ++port) {
                   const uint32_t* plane = planes_.output(worker, port);

@@ -23,6 +23,8 @@ struct DispatchControl {
   std::atomic<uint64_t> groups_done = 0;
 };
 
+struct StageLanes;
+
 struct Dispatch {
   using Time = std::chrono::duration<double, std::milli>;
 
@@ -35,6 +37,7 @@ struct Dispatch {
   std::function<void(uint32_t instruction, std::span<const uint32_t> words)> call_host = {};
   // A device with a clock of its own sets it to what the shader alone took.
   std::optional<Time>* device_time = nullptr;
+  const StageLanes* stage = nullptr;  // in a draw that a tool watches
 };
 
 // Runs the first workgroups of a row, again and again, on the calling thread. Threads may run different rows at once.

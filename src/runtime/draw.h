@@ -41,6 +41,21 @@ struct StageView {
   const spirv::EntryPoint& entry;
 };
 
+using Pixel = std::array<uint32_t, 2>;
+
+// For a tool that watches a draw on the CPU, where a stage runs as a compute kernel: whom its invocations stand for.
+struct StageLanes {
+  struct Lane {
+    std::array<uint32_t, 2> id = {};  // a pixel, or a vertex's index and instance
+    bool is_helper = false;
+  };
+
+  StageView written;
+  uint32_t own_set = 0;                    // of the buffers that carry its inputs and outputs
+  spirv::Id is_demoted = spirv::Id::none;  // a private boolean, if the shader can discard
+  std::vector<Lane> lanes = {};            // of the batch at hand, by global index
+};
+
 // A vertex shader, and perhaps a fragment shader.
 class Renderer {
  public:

@@ -26,8 +26,8 @@ TEST(Expression, ReadsTheNamesOfAGivenScope) {
   must(spirv::validate(expression.module));
   EXPECT_EQ(expression.result.type, "float");
 
-  const glsl::ValueLayout& lights = expression.scope.parts.at(1);
-  const glsl::ValueLayout& light = lights.parts.at(0);
+  const spirv::ValueLayout& lights = expression.scope.parts.at(1);
+  const spirv::ValueLayout& light = lights.parts.at(0);
   std::vector<std::byte> scope(lights.offset + lights.count * lights.stride);
   const auto put = [&](uint64_t offset, const auto& value) { std::memcpy(&scope.at(offset), &value, sizeof value); };
   put(expression.scope.parts[0].offset, 3);

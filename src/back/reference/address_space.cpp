@@ -70,7 +70,7 @@ void AddressSpace::attach(Workgroup& group) {
   }
 }
 
-Cell AddressSpace::translate(Cell address, uint64_t size) {
+Cell AddressSpace::translate(Cell address, uint64_t size) const {
   const auto in_region = [&](uint32_t number) -> Cell {
     const Buffer& bytes = regions_[number].bytes;
     const uint64_t offset = address - reinterpret_cast<uintptr_t>(bytes.data());

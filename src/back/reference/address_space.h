@@ -34,6 +34,8 @@ struct Region {
   Value contents;  // in place of bytes, where each invocation has its own
   const Image* image = nullptr;
   const Sampler* sampler = nullptr;
+
+  bool holds_scalars(Cell pointer, uint64_t count) const { return pointer_offset(pointer) + count <= contents.count; }
 };
 
 class AddressSpace {
@@ -47,6 +49,7 @@ class AddressSpace {
   void attach(Workgroup& group);
 
   Cell pointer_to_variable(size_t index) const { return variable_pointers_[index]; }
+  std::span<const Region> regions() const { return regions_; }
   const Region& region(uint32_t number) const { return regions_[number < regions_.size() ? number : 0]; }
 
   // Null unless all of the bytes are inside the pointer's region.
@@ -56,7 +59,7 @@ class AddressSpace {
   }
 
   // The logical pointer to the same bytes, which is null unless one buffer holds them all.
-  Cell translate(Cell address, uint64_t size);
+  Cell translate(Cell address, uint64_t size) const;
 
  private:
   void add_descriptors(size_t index, const spirv::Resource& resource, const Bindings& bindings);
@@ -67,7 +70,7 @@ class AddressSpace {
   std::vector<size_t> shared_variables_;
   std::vector<std::byte> push_constants_;
   uint32_t first_addressable_ = 0;
-  uint32_t last_translated_ = 0;
+  mutable uint32_t last_translated_ = 0;
 };
 
 }  // namespace lanewise::reference

@@ -15,7 +15,7 @@ struct Update {
 void update_atomically(Context& context, const Operation& op, const Update& update) {
   const RoundingScope scope(op.rounding);
   Places places;
-  find_places(context, op, update.transfer, Access::Kind::update, places);
+  find_places(context, op, places);
   const size_t size = update.transfer.size;
   for (const uint32_t lane : context.lanes()) {
     const Cell old = places[lane] != nullptr ? read_bytes(places[lane], size) : 0;
@@ -29,8 +29,10 @@ bool emit_update(Decoder& decoder, Combine rule, const Value& value, const Value
   const Pointee target = decoder.pointee(decoder.argument_id(0));
   if (target.is_per_invocation()) decoder.refuse("an atomic operation on an invocation's own variable");
   if (!target.layout.scalar()) decoder.refuse("an atomic operation on a vector");
-  decoder.emit_with<update_atomically>(Update{transfer_of(decoder, target), rule}, decoder.result(),
-                                       {decoder.argument(0), value, expected});
+  Operation& op = decoder.emit_with<update_atomically>(Update{transfer_of(decoder, target), rule}, decoder.result(),
+                                                       {decoder.argument(0), value, expected});
+  op.role = Role::updates;
+  op.transfer = &static_cast<const Update*>(op.detail.get())->transfer;
   return true;
 }
 

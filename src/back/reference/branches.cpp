@@ -10,7 +10,7 @@ uint32_t operation_at(const Context& context, Label label) {
 }
 
 void make_moves(const Context& context, const std::vector<Move>& moves, Mask lanes) {
-  for (const Move& move : moves) context.copy(move.to, move.from, lanes);
+  for (const Move& move : moves) context.move(move.to, move.from, lanes);
 }
 
 // Takes lanes along an edge. True if they now wait at its end.
@@ -97,18 +97,16 @@ void take_switch(Context& context, const Operation& op, const Switch& choice) {
   resume_waiting(context);
 }
 
-void call_function(Context& context, const Operation& op, const Call& call) {
+void call_function(Context& context, const Operation&, const Call& call) {
   make_moves(context, call.arguments, context.active());
   context.subgroup.stack.push_back({.at = context.subgroup.next, .is_return = true});
   context.subgroup.next = operation_at(context, call.entry);
-  if (context.observer != nullptr) context.observer->on_call(context.event(op), call.function);
 }
 
 void return_to_caller(Context& context, const Operation& op) {
-  if (context.observer != nullptr) context.observer->on_return(context.event(op));
   auto caller = context.subgroup.stack.rbegin();
   while (!caller->is_return) ++caller;
-  context.copy(context.program.operations[caller->at - 1].result, op.operands[0], context.active());
+  context.move(context.program.operations[caller->at - 1].result, op.operands[0], context.active());
   caller->lanes |= context.active();
   resume_waiting(context);
 }
@@ -116,8 +114,7 @@ void return_to_caller(Context& context, const Operation& op) {
 void end_invocations(Context& context, const Operation&) { resume_waiting(context); }
 
 // The lanes of a subgroup run together, and memory is never out of date, so only a wider barrier has work to do.
-void reach_barrier(Context& context, const Operation& op, const spv::Scope& scope) {
-  if (context.observer != nullptr) context.observer->on_barrier(context.event(op));
+void reach_barrier(Context& context, const Operation&, const spv::Scope& scope) {
   if (scope == spv::Scope::Subgroup || scope == spv::Scope::Invocation) return;
   context.subgroup.status = Subgroup::Status::at_barrier;
   context.needs_scheduler = true;

@@ -44,7 +44,6 @@ struct Loop {
 };
 
 struct Call {
-  spirv::Id function = spirv::Id::none;
   Label entry = {};
   std::vector<Move> arguments;
 };

@@ -63,6 +63,7 @@ void map_integers(Context& context, const Operation& op) {
 // Its operands are the instruction's first `arity` arguments.
 inline Operation& emit_componentwise(Decoder& decoder, Handler handler, const Value& result, size_t arity) {
   Operation& op = decoder.emit(handler, result);
+  op.role = Role::componentwise;
   for (size_t index = 0; index < arity; ++index) op.operands[index] = decoder.argument(index);
   decoder.require_componentwise(op, arity);
   return op;

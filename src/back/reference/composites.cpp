@@ -6,7 +6,7 @@ namespace lanewise::reference {
 namespace {
 
 void assemble(Context& context, const Operation&, const std::vector<Move>& moves) {
-  for (const Move& move : moves) context.copy(move.to, move.from, context.active());
+  for (const Move& move : moves) context.move(move.to, move.from, context.active());
 }
 
 void extract_dynamic(Context& context, const Operation& op) {
@@ -56,7 +56,7 @@ void emit_joined(Decoder& decoder, const std::vector<Value>& parts) {
     filled += part.count;
   }
   decoder.require(filled == result.count);
-  decoder.emit_with<assemble>(std::move(moves), result);
+  decoder.emit_with<assemble>(std::move(moves), result).role = Role::moves;
 }
 
 std::vector<Value> constituents(Decoder& decoder) {

@@ -55,7 +55,7 @@ struct Context {
   bool is_asked_to_stop() const {
     return dispatch.control != nullptr && dispatch.control->stop_requested.load(std::memory_order_relaxed) != 0;
   }
-  Event event(const Operation& operation) const { return {program, group, subgroup, operation, active()}; }
+  Event event(const Operation& operation) const { return {program, memory, group, subgroup, operation, active()}; }
 
   Cell* row(const Value& value, uint32_t scalar = 0) const { return cells + size_t{value.row + scalar} * row_length; }
   // A scalar stands for every component of a vector.
@@ -64,6 +64,11 @@ struct Context {
   // The active lanes in which a boolean is true.
   Mask ballot(const Value& condition) const;
   void copy(const Value& to, const Value& from, Mask mask) const;
+  // A copy that the observer hears of.
+  void move(const Value& to, const Value& from, Mask mask) const {
+    if (observer != nullptr) observer->on_move(subgroup, to, from, mask);
+    copy(to, from, mask);
+  }
   void fill(const Value& to, Cell bits) const;
 };
 

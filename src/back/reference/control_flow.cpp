@@ -16,7 +16,7 @@
 namespace lanewise::reference {
 namespace {
 
-void take_incoming(Context& context, const Operation& op) { context.copy(op.result, op.operands[0], context.active()); }
+void take_incoming(Context& context, const Operation& op) { context.move(op.result, op.operands[0], context.active()); }
 
 // The line that is in force after an instruction.
 const spirv::Instruction* line_after(const spirv::Module& module, const spirv::Instruction& instruction,
@@ -86,7 +86,7 @@ class FlowDecoder {
     }
     const spirv::Function& function = module_.function(entry);
     decoder_.begin(function.definition(), nullptr);
-    decoder_.emit_with<call_function>(Call{entry, label_of(entry)});
+    decoder_.emit_with<call_function>(Call{label_of(entry)}).role = Role::calls;
     decoder_.begin(function.end_marker(), nullptr);
     decoder_.emit(end_invocations);
   }
@@ -148,7 +148,9 @@ class FlowDecoder {
   void decode_one(const spirv::Instruction& instruction) {
     using enum spv::Op;
     switch (instruction.opcode()) {
-      case OpPhi: decoder_.emit(take_incoming, decoder_.result(), {phi_rows_.at(instruction.result())}); break;
+      case OpPhi:
+        decoder_.emit(take_incoming, decoder_.result(), {phi_rows_.at(instruction.result())}).role = Role::moves;
+        break;
       case OpSelectionMerge: decoder_.emit_with<open_selection>(label_of(instruction.id_operand(0))); break;
       case OpLoopMerge:
         decoder_.emit_with<open_iteration>(
@@ -158,15 +160,17 @@ class FlowDecoder {
       case OpBranchConditional: decode_fork(instruction.id_operand(1), instruction.id_operand(2)); break;
       case OpSwitch: decode_switch(instruction); break;
       case OpFunctionCall: decode_call(module_.function(instruction.id_operand(0))); break;
-      case OpReturn: decoder_.emit(return_to_caller); break;
-      case OpReturnValue: decoder_.emit(return_to_caller, {}, {decoder_.argument(0)}); break;
+      case OpReturn: decoder_.emit(return_to_caller).role = Role::returns; break;
+      case OpReturnValue: decoder_.emit(return_to_caller, {}, {decoder_.argument(0)}).role = Role::returns; break;
       case OpUnreachable: decoder_.emit(end_invocations); break;
-      case OpControlBarrier:
-        decoder_.emit_with<reach_barrier>(
-            static_cast<spv::Scope>(module_.scalar_constant_bits(instruction.id_operand(0)).value_or(0)));
-        break;
+      case OpControlBarrier: decode_barrier(instruction.id_operand(0)); break;
       default: decode_instruction(decoder_);
     }
+  }
+
+  void decode_barrier(spirv::Id scope) {
+    const auto reach = static_cast<spv::Scope>(module_.scalar_constant_bits(scope).value_or(0));
+    decoder_.emit_with<reach_barrier>(reach).role = Role::synchronizes;
   }
 
   Edge edge_to(spirv::Id target) {
@@ -181,7 +185,8 @@ class FlowDecoder {
     if (if_true == if_false) {
       decoder_.emit_with<take_edge>(edge_to(if_true));
     } else {
-      decoder_.emit_with<take_fork>(Fork{edge_to(if_true), edge_to(if_false)}, {}, {decoder_.argument(0)});
+      Fork fork = {edge_to(if_true), edge_to(if_false)};
+      decoder_.emit_with<take_fork>(std::move(fork), {}, {decoder_.argument(0)}).role = Role::decides;
     }
   }
 
@@ -201,17 +206,17 @@ class FlowDecoder {
       choice.edge_by_literal.emplace_back(each.literal, edge_index.at(each.target));
     }
     std::ranges::sort(choice.edge_by_literal);
-    decoder_.emit_with<take_switch>(std::move(choice), {}, {decoder_.argument(0)});
+    decoder_.emit_with<take_switch>(std::move(choice), {}, {decoder_.argument(0)}).role = Role::decides;
   }
 
   void decode_call(const spirv::Function& callee) {
     need_function(callee.id());
     cost_->calls.emplace_back(callee.id(), structure_->depth(block_));
-    Call call = {callee.id(), label_of(callee.id())};
+    Call call = {label_of(callee.id())};
     for (const spirv::Id parameter : callee.parameters()) {
       call.arguments.push_back({decoder_.value(parameter), decoder_.argument(1 + call.arguments.size())});
     }
-    decoder_.emit_with<call_function>(std::move(call), decoder_.result());
+    decoder_.emit_with<call_function>(std::move(call), decoder_.result()).role = Role::calls;
   }
 
   Decoder& decoder_;

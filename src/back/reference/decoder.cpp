@@ -20,8 +20,8 @@ Decoder::Decoder(Program& decoded, spirv::Constants constants)
   }
   for (const spirv::Instruction& global : module.section(spirv::Section::globals)) {
     if (global.opcode() != spv::Op::OpVariable) continue;
-    has_shared_blocks_ |= spv::StorageClass{global.operand(0)} == spv::StorageClass::Workgroup &&
-                          module.decoration(module.at(global.type()).id_operand(1), spv::Decoration::Block);
+    program.has_shared_blocks |= spv::StorageClass{global.operand(0)} == spv::StorageClass::Workgroup &&
+                                 module.decoration(module.at(global.type()).id_operand(1), spv::Decoration::Block);
   }
   // So that an operand which is not there still has a row.
   program.row_count = 1;
@@ -156,7 +156,7 @@ const spirv::Layout& Decoder::layout_of(spirv::Id type, spirv::Packing packing) 
 spirv::Packing Decoder::packing_of(spv::StorageClass storage) const {
   using enum spv::StorageClass;
   const bool is_explicit = storage == Uniform || storage == StorageBuffer || storage == PhysicalStorageBuffer ||
-                           storage == PushConstant || (storage == Workgroup && has_shared_blocks_);
+                           storage == PushConstant || (storage == Workgroup && program.has_shared_blocks);
   return is_explicit ? spirv::Packing::decorated : spirv::Packing::tight;
 }
 

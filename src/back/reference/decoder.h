@@ -114,7 +114,6 @@ class Decoder {
   // Each has the bit of a width set, such as 16 or 32, where the execution mode names it.
   uint32_t flushed_widths_ = 0;
   uint32_t truncated_widths_ = 0;
-  bool has_shared_blocks_ = false;
   uint64_t private_bytes_ = 0;
 
   std::unordered_map<spirv::Id, uint64_t> scalar_counts_;

@@ -6,6 +6,7 @@
 
 #include "back/reference/numbers.h"
 #include "runtime/print_format.h"
+#include "spirv/check_instructions.h"
 #include "spirv/newer.h"
 #include "spirv/script_abi.h"
 
@@ -71,6 +72,14 @@ void emit_print(Decoder& decoder) {
   decoder.emit_with<print_message>(std::move(message));
 }
 
+void emit_bounds(Decoder& decoder) {
+  const spirv::Instruction* name = decoder.module.find(decoder.argument_id(0));
+  Operation& op = decoder.emit(only_observed, {}, {decoder.argument(1), decoder.argument(2)});
+  op.role = Role::bounds;
+  decoder.require(name != nullptr && name->opcode() == spv::Op::OpString && op.operands[0].count == 1 &&
+                  op.operands[1].count == 1);
+}
+
 bool decode_extended(Decoder& decoder) {
   const std::string set = decoder.module.at(decoder.instruction().id_operand(0)).string_operand(0);
   const uint32_t number = decoder.instruction().operand(1);
@@ -90,6 +99,7 @@ bool decode_extended(Decoder& decoder) {
   }
   if (set == "NonSemantic.DebugPrintf" && number == NonSemanticDebugPrintfDebugPrintf) emit_print(decoder);
   if (set == script::host_instructions) emit_host_call(decoder, number);
+  if (set == spirv::check_instructions && number == spirv::check_index) emit_bounds(decoder);
   return set.starts_with("NonSemantic.");
 }
 
@@ -101,7 +111,7 @@ bool decode_other(Decoder& decoder) {
     case OpNoLine:
     case OpUndef:  // its rows are never written
     case OpAssumeTrueKHR: return true;
-    case OpMemoryBarrier: decoder.emit(only_observed); return true;
+    case OpMemoryBarrier: decoder.emit(only_observed).role = Role::synchronizes; return true;
     case OpReadClockKHR: decoder.emit(read_clock, decoder.result()); return true;
     case OpExtInst: return decode_extended(decoder);
     default: return decoder.opcode() == spirv::newer::OpExtInstWithForwardRefsKHR;

@@ -43,6 +43,7 @@ void map_singles(Context& context, const Operation& op) {
 
 Operation& emit_reals(Decoder& decoder, const Value& result, RealRule rule, size_t arity) {
   Operation& op = decoder.emit_with<map_reals>(rule, result);
+  op.role = Role::componentwise;
   for (size_t index = 0; index < arity; ++index) op.operands[index] = decoder.argument(index);
   decoder.require_componentwise(op, arity);
   return op;
@@ -61,6 +62,11 @@ bool emit_exact_rule(Decoder& decoder, Rule) {
   Operation& op = emit_reals(decoder, decoder.result(), in_doubles<Rule>, arity);
   const bool is_usual = std::all_of(op.operands.begin(), op.operands.begin() + arity, is_plain_single);
   if (is_usual && op.rounding == Rounding::RTE) op.run = map_singles<Rule>;
+  return true;
+}
+
+bool as_componentwise(Operation& op) {
+  op.role = Role::componentwise;
   return true;
 }
 
@@ -145,9 +151,8 @@ bool decode_float(Decoder& decoder) {
     case OpFDiv: return exact([](auto a, auto b) { return a / b; });
     case OpFRem:
     case OpFMod:
-      decoder.emit_with<float_remainder>(opcode == OpFMod, decoder.result(),
-                                         {decoder.argument(0), decoder.argument(1)});
-      return true;
+      return as_componentwise(decoder.emit_with<float_remainder>(opcode == OpFMod, decoder.result(),
+                                                                 {decoder.argument(0), decoder.argument(1)}));
 
     case OpFOrdEqual: return exact([](auto a, auto b) { return a == b; });
     case OpFOrdNotEqual: return exact([](auto a, auto b) { return a < b || a > b; });
@@ -169,11 +174,9 @@ bool decode_float(Decoder& decoder) {
     case OpConvertFToS: emit_reals(decoder, decoder.result().as_signed(), unchanged, 1); return true;
     case OpConvertFToU: emit_reals(decoder, decoder.result().as_unsigned(), unchanged, 1); return true;
     case OpConvertSToF:
-      decoder.emit(integer_to_float, decoder.result(), {decoder.argument(0).as_signed()});
-      return true;
+      return as_componentwise(decoder.emit(integer_to_float, decoder.result(), {decoder.argument(0).as_signed()}));
     case OpConvertUToF:
-      decoder.emit(integer_to_float, decoder.result(), {decoder.argument(0).as_unsigned()});
-      return true;
+      return as_componentwise(decoder.emit(integer_to_float, decoder.result(), {decoder.argument(0).as_unsigned()}));
     default: return false;
   }
 }

@@ -162,7 +162,9 @@ bool decode_product(Decoder& decoder) {
       break;
     default: return false;
   }
-  decoder.emit_with<multiply_matrices>(inner, decoder.result(), {decoder.argument(0), decoder.argument(1)});
+  Operation& op =
+      decoder.emit_with<multiply_matrices>(inner, decoder.result(), {decoder.argument(0), decoder.argument(1)});
+  op.role = Role::multiplies;
   return true;
 }
 

@@ -38,14 +38,14 @@ class ImageLane {
         image_(*context.memory.region(region).image) {}
 
   Color read() const {
-    const Buffer bytes = visit({texel_coordinates(), integer(use_.level)}, Access::Kind::load);
+    const Buffer bytes = visit({texel_coordinates(), integer(use_.level)});
     if (bytes.empty()) return {};
     const Color color = read_color(image_, bytes, op_.result);
     return use_.is_swizzled ? swizzled(color, image_.swizzles, op_.result) : color;
   }
 
   Color write() const {
-    const Buffer bytes = visit({texel_coordinates(), integer(use_.level)}, Access::Kind::store);
+    const Buffer bytes = visit({texel_coordinates(), integer(use_.level)});
     if (bytes.empty()) return {};
     if (context_.journal != nullptr) context_.journal->record(bytes);
     const Value& texel = use_.texel;
@@ -54,7 +54,7 @@ class ImageLane {
   }
 
   Color point() const {
-    const Buffer bytes = texel_bytes(image_, texel_coordinates(), 0);
+    const Buffer bytes = visit({texel_coordinates()});
     return {make_pointer(region_, bytes.empty() ? lost_offset : bytes.data() - image_.levels[0].data)};
   }
 
@@ -133,7 +133,7 @@ class ImageLane {
     Texel sum = {};
     for (const Tap& tap : taps.all()) {
       const bool is_border = texel_bytes(image_, tap.coordinates, tap.level).empty();
-      const Buffer bytes = is_border ? Buffer() : visit(tap, Access::Kind::load);
+      const Buffer bytes = is_border ? Buffer() : visit(tap);
       if (taps.all().size() == 1 && !compares && !is_border) {
         return swizzled(read_color(image_, bytes, op_.result), image_.swizzles, op_.result);
       }
@@ -146,16 +146,10 @@ class ImageLane {
     return swizzled(color_of(sum, op_.result), image_.swizzles, op_.result);
   }
 
-  Buffer visit(const Tap& tap, Access::Kind kind) const {
+  Buffer visit(const Tap& tap) const {
     const Buffer bytes = texel_bytes(image_, tap.coordinates, tap.level);
     if (context_.observer == nullptr) return bytes;
-    context_.observer->on_access(context_.event(op_), {.kind = kind,
-                                                       .lane = lane_,
-                                                       .region = context_.memory.region(region_),
-                                                       .in_range = !bytes.empty(),
-                                                       .texel = Access::Texel{tap.coordinates, tap.level},
-                                                       .bytes = bytes,
-                                                       .value = kind == Access::Kind::load ? op_.result : use_.texel});
+    context_.observer->on_texel(context_.event(op_), {lane_, region_, tap.coordinates, tap.level, bytes});
     return bytes;
   }
 
@@ -243,7 +237,9 @@ bool emit_image_task(Decoder& decoder, ImageAction action, std::initializer_list
   if (action != &ImageLane::point) add_image_operands(decoder, at, use);
   const Value result = action != &ImageLane::write ? decoder.result() : Value();
   decoder.require(result.count <= Color().size());
-  decoder.emit_with<use_image>(ImageTask{action, use}, result, {decoder.argument(0)});
+  decoder
+      .emit_with<use_image>(ImageTask{action, use}, result, {decoder.argument(0), use.coordinate, use.texel, use.level})
+      .role = Role::uses_image;
   return true;
 }
 

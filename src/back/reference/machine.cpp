@@ -66,13 +66,12 @@ Context Machine::enter(Workgroup& group) {
 void Machine::run_instruction(Context& context) const {
   const std::vector<Operation>& operations = program_.operations;
   uint32_t index = context.subgroup.next;
-  const Event event = context.event(operations[index]);
-  if (observer_ != nullptr) observer_->before_instruction(event);
   do {
+    const Event event = context.event(operations[index]);
     ++context.subgroup.next;
-    operations[index].run(context, operations[index]);
+    event.operation.run(context, event.operation);
+    if (observer_ != nullptr) observer_->after_operation(event);
   } while (++index < operations.size() && operations[index].continues_instruction);
-  if (observer_ != nullptr) observer_->after_instruction(event);
 }
 
 void Machine::schedule(Workgroup& group) const {
@@ -88,7 +87,7 @@ void Machine::schedule(Workgroup& group) const {
   const auto first_waiting = std::ranges::find(group.subgroups, Status::at_barrier, &Subgroup::status);
   group.finished = first_waiting == group.subgroups.end();
   if (group.finished) return;
-  if (observer_ != nullptr) observer_->on_barrier_release(group);
+  if (observer_ != nullptr) observer_->on_barrier_release(memory_, group);
   group.current = first_waiting - group.subgroups.begin();
   for (Subgroup& subgroup : group.subgroups) {
     if (subgroup.status == Status::at_barrier) subgroup.status = Status::running;
@@ -121,18 +120,26 @@ void Machine::run(Workgroup& group) {
   }
 }
 
-Result<> Machine::run_all() {
-  const auto [width, height, depth] = dispatch_.groups;
-  const uint64_t slice = uint64_t{width} * height;
-  uint64_t total = 0;
-  if (__builtin_mul_overflow(slice, depth, &total)) {
-    return error(program_.module.origin(), "the dispatch has 2^64 workgroups or more");
-  }
+std::array<uint32_t, 3> Machine::id_of_group(uint64_t number) const {
+  const uint64_t width = dispatch_.groups[0];
+  const uint64_t slice = width * dispatch_.groups[1];
+  return {static_cast<uint32_t>(number % width), static_cast<uint32_t>(number % slice / width),
+          static_cast<uint32_t>(number / slice)};
+}
 
+Result<uint64_t> Machine::group_count() const {
+  uint64_t total = 0;
+  if (!__builtin_mul_overflow(uint64_t{dispatch_.groups[0]} * dispatch_.groups[1], dispatch_.groups[2], &total))
+    return total;
+  return error(program_.module.origin(), "the dispatch has 2^64 workgroups or more");
+}
+
+Result<> Machine::run_all() {
+  const uint64_t total = LW_TRY(group_count());
   Workgroup group = start({0, 0, 0});
   for (uint64_t index = 0; index < total; ++index) {
-    restart(group, {static_cast<uint32_t>(index % width), static_cast<uint32_t>(index % slice / width),
-                    static_cast<uint32_t>(index / slice)});
+    restart(group, id_of_group(index));
+    if (observer_ != nullptr) observer_->on_workgroup_start(group);
     run(group);
     if (!group.finished) return failure(Failure::cancelled, program_.module.origin(), "the dispatch was stopped");
     if (dispatch_.control != nullptr) ++dispatch_.control->groups_done;

@@ -17,6 +17,11 @@ class Machine {
   void set_observer(Observer* observer) { observer_ = observer; }
   void set_journal(Journal* journal) { journal_ = journal; }
 
+  const AddressSpace& memory() const { return memory_; }
+  // Workgroups are numbered in rising order, x first.
+  Result<uint64_t> group_count() const;
+  std::array<uint32_t, 3> id_of_group(uint64_t number) const;
+
   // A workgroup before its first instruction.
   Workgroup start(const std::array<uint32_t, 3>& id) const;
   // The same, in the memory of one that this machine started earlier.

@@ -5,67 +5,33 @@
 namespace lanewise::reference {
 namespace {
 
-const Value& value_moved(const Operation& op, Access::Kind kind) {
-  return kind == Access::Kind::store ? op.operands[1] : op.result;
-}
-
 // An invocation's own variables.
 
-bool holds_scalars(const Region& region, Cell pointer, uint64_t count) {
-  return pointer_offset(pointer) + count <= region.contents.count;
-}
-
-void report_own_access(const Context& context, const Operation& op, const Transfer& transfer, Access::Kind kind) {
-  for (const uint32_t lane : context.lanes()) {
-    const Cell pointer = context.row(op.operands[0])[lane];
-    const Region& region = context.memory.region(region_number(pointer));
-    context.observer->on_access(context.event(op), {.kind = kind,
-                                                    .lane = lane,
-                                                    .region = region,
-                                                    .in_range = holds_scalars(region, pointer, transfer.size),
-                                                    .offset = pointer_offset(pointer),
-                                                    .elements = transfer.elements,
-                                                    .value = value_moved(op, kind)});
-  }
-}
-
 // Where the pointer is a constant, the third operand is the rows that it points at.
-void load_known(Context& context, const Operation& op, const Transfer& transfer) {
-  if (context.observer != nullptr) report_own_access(context, op, transfer, Access::Kind::load);
-  context.copy(op.result, op.operands[2], context.active());
-}
+void load_known(Context& context, const Operation& op) { context.copy(op.result, op.operands[2], context.active()); }
 
-void store_known(Context& context, const Operation& op, const Transfer& transfer) {
-  if (context.observer != nullptr) report_own_access(context, op, transfer, Access::Kind::store);
+void store_known(Context& context, const Operation& op) {
   context.copy(op.operands[2], op.operands[1], context.active());
 }
 
-void move_own(Context& context, const Operation& op, const Transfer& transfer, Access::Kind kind) {
-  if (context.observer != nullptr) report_own_access(context, op, transfer, kind);
-  const Value& value = value_moved(op, kind);
+void move_own(Context& context, const Operation& op) {
+  const bool is_load = op.role == Role::loads;
+  const Value& value = is_load ? op.result : op.operands[1];
   for (const uint32_t lane : context.lanes()) {
     const Cell pointer = context.row(op.operands[0])[lane];
     const Region& region = context.memory.region(region_number(pointer));
-    const bool in_range = holds_scalars(region, pointer, value.count);
+    const bool in_range = region.holds_scalars(pointer, value.count);
     for (uint32_t scalar = 0; scalar < value.count; ++scalar) {
       Cell nowhere = 0;
       Cell& held = in_range ? context.row(region.contents, pointer_offset(pointer) + scalar)[lane] : nowhere;
       Cell& moved = context.row(value, scalar)[lane];
-      if (kind == Access::Kind::load) {
+      if (is_load) {
         moved = held;
       } else {
         held = moved;
       }
     }
   }
-}
-
-void load_own(Context& context, const Operation& op, const Transfer& transfer) {
-  move_own(context, op, transfer, Access::Kind::load);
-}
-
-void store_own(Context& context, const Operation& op, const Transfer& transfer) {
-  move_own(context, op, transfer, Access::Kind::store);
 }
 
 void clear_variable(Context& context, const Operation& op) { context.fill(op.result, 0); }
@@ -79,10 +45,10 @@ void with_size_of(const spirv::Element& element, Visit visit) {
   visit(size_t{element.type.bits} / 8);
 }
 
-void load_bytes(Context& context, const Operation& op, const Transfer& transfer) {
+void load_bytes(Context& context, const Operation& op) {
   Places places;
-  find_places(context, op, transfer, Access::Kind::load, places);
-  for (const spirv::Element& element : transfer.elements) {
+  find_places(context, op, places);
+  for (const spirv::Element& element : op.transfer->elements) {
     Cell* out = context.row(op.result, element.index);
     const uint64_t offset = element.offset;
     with_size_of(element, [&](auto size) {
@@ -93,10 +59,10 @@ void load_bytes(Context& context, const Operation& op, const Transfer& transfer)
   }
 }
 
-void store_bytes(Context& context, const Operation& op, const Transfer& transfer) {
+void store_bytes(Context& context, const Operation& op) {
   Places places;
-  find_places(context, op, transfer, Access::Kind::store, places);
-  for (const spirv::Element& element : transfer.elements) {
+  find_places(context, op, places);
+  for (const spirv::Element& element : op.transfer->elements) {
     const Cell* in = context.row(op.operands[1], element.index);
     const uint64_t offset = element.offset;
     with_size_of(element, [&](auto size) {
@@ -125,24 +91,23 @@ std::optional<Value> known_rows(const Decoder& decoder, const Pointee& target, u
   return contents.part(pointer_offset(*target.pointer), count);
 }
 
-Transfer transfer_for(Decoder& decoder, const Pointee& target, const Value& value) {
+void give_transfer(Decoder& decoder, Operation& op, Role role, const Pointee& target, const Value& value) {
   decoder.require(decoder.scalar_count(target.layout.type()) == value.count);
-  return transfer_of(decoder, target);
+  const auto transfer = std::make_shared<const Transfer>(transfer_of(decoder, target));
+  op.role = role;
+  op.detail = transfer;
+  op.transfer = transfer.get();
 }
 
 void emit_load(Decoder& decoder, spirv::Id pointer, const Value& to) {
   const Pointee target = decoder.pointee(pointer);
   const Value address = decoder.value(pointer);
-  Transfer transfer = transfer_for(decoder, target, to);
   if (target.storage == spv::StorageClass::UniformConstant) {
-    decoder.emit(load_descriptors, to, {address});
-  } else if (const std::optional<Value> rows = known_rows(decoder, target, to.count)) {
-    decoder.emit_with<load_known>(std::move(transfer), to, {address, {}, *rows});
-  } else if (target.is_per_invocation()) {
-    decoder.emit_with<load_own>(std::move(transfer), to, {address});
-  } else {
-    decoder.emit_with<load_bytes>(std::move(transfer), to, {address});
+    return give_transfer(decoder, decoder.emit(load_descriptors, to, {address}), Role::loads_descriptors, target, to);
   }
+  const std::optional<Value> rows = known_rows(decoder, target, to.count);
+  const Handler load = rows ? load_known : target.is_per_invocation() ? move_own : load_bytes;
+  give_transfer(decoder, decoder.emit(load, to, {address, {}, rows.value_or(Value())}), Role::loads, target, to);
 }
 
 }  // namespace
@@ -151,6 +116,7 @@ Transfer transfer_of(Decoder& decoder, const Pointee& target) {
   const bool counts_scalars = target.is_per_invocation();
   const uint32_t scalars = decoder.shape_of(target.layout.type()).count;
   Transfer transfer = {.is_physical = target.storage == spv::StorageClass::PhysicalStorageBuffer,
+                       .is_own = counts_scalars,
                        .size = counts_scalars ? scalars : std::min(target.layout.size(), uint64_t{lost_offset} + 1)};
   // This bounds the memory that all these lists take.
   decoder.spend(scalars / 16);
@@ -161,40 +127,31 @@ Transfer transfer_of(Decoder& decoder, const Pointee& target) {
   return transfer;
 }
 
-void find_places(Context& context, const Operation& op, const Transfer& transfer, Access::Kind kind, Places& places) {
+void find_places(Context& context, const Operation& op, Places& places) {
   const Cell* pointers = context.row(op.operands[0]);
-  const uint64_t size = transfer.size;
-  if (!transfer.is_physical && context.observer == nullptr && context.journal == nullptr) {
+  const uint64_t size = op.transfer->size;
+  const bool is_physical = op.transfer->is_physical;
+  const bool is_recorded = context.journal != nullptr && op.role != Role::loads;
+  if (!is_physical && !is_recorded) {
     for (const uint32_t lane : context.lanes()) places[lane] = context.memory.find(pointers[lane], size);
     return;
   }
   for (const uint32_t lane : context.lanes()) {
-    const Cell pointer = transfer.is_physical ? context.memory.translate(pointers[lane], size) : pointers[lane];
-    const Region& region = context.memory.region(region_number(pointer));
+    const Cell pointer = is_physical ? context.memory.translate(pointers[lane], size) : pointers[lane];
     places[lane] = context.memory.find(pointer, size);
-    const Buffer bytes(places[lane], places[lane] != nullptr ? size : 0);
-    if (context.observer != nullptr) {
-      context.observer->on_access(
-          context.event(op), {kind, lane, region, places[lane] != nullptr, pointer_offset(pointer), transfer.elements,
-                              std::nullopt, bytes, value_moved(op, kind)});
-    }
     // Shared memory is part of the workgroup, and is saved with it.
-    const bool is_lasting_write = kind != Access::Kind::load && region.storage != spv::StorageClass::Workgroup;
-    if (context.journal != nullptr && is_lasting_write) context.journal->record(bytes);
+    const bool is_lasting = context.memory.region(region_number(pointer)).storage != spv::StorageClass::Workgroup;
+    if (is_recorded && is_lasting && places[lane] != nullptr) context.journal->record({places[lane], size});
   }
 }
 
 void emit_store(Decoder& decoder, spirv::Id pointer, const Value& value) {
   const Pointee target = decoder.pointee(pointer);
   const Value address = decoder.value(pointer);
-  Transfer transfer = transfer_for(decoder, target, value);
-  if (const std::optional<Value> rows = known_rows(decoder, target, value.count)) {
-    decoder.emit_with<store_known>(std::move(transfer), {}, {address, value, *rows});
-  } else if (target.is_per_invocation()) {
-    decoder.emit_with<store_own>(std::move(transfer), {}, {address, value});
-  } else {
-    decoder.emit_with<store_bytes>(std::move(transfer), {}, {address, value});
-  }
+  const std::optional<Value> rows = known_rows(decoder, target, value.count);
+  const Handler store = rows ? store_known : target.is_per_invocation() ? move_own : store_bytes;
+  give_transfer(decoder, decoder.emit(store, {}, {address, value, rows.value_or(Value())}), Role::stores, target,
+                value);
 }
 
 void emit_initialization(Decoder& decoder, const spirv::Instruction& variable) {
@@ -202,7 +159,7 @@ void emit_initialization(Decoder& decoder, const spirv::Instruction& variable) {
   if (variable.operand_count() > 1) {
     emit_store(decoder, variable.result(), decoder.value(variable.id_operand(1)));
   } else if (const auto rows = known_rows(decoder, target, decoder.shape_of(target.layout.type()).count)) {
-    decoder.emit(clear_variable, *rows);
+    decoder.emit(clear_variable, *rows).role = Role::declares;
   }
 }
 

@@ -55,9 +55,9 @@ bool emit_repacking(Decoder& decoder, Field field) {
   const auto [fewer, more] = std::minmax(from.count, to.count);
   decoder.require(fewer != 0 && more % fewer == 0);
   if (from.count > to.count) {
-    decoder.emit_with<pack_fields>(field, to, {from});
+    decoder.emit_with<pack_fields>(field, to, {from}).role = Role::repacks;
   } else {
-    decoder.emit_with<unpack_fields>(field, to, {from});
+    decoder.emit_with<unpack_fields>(field, to, {from}).role = Role::repacks;
   }
   return true;
 }

@@ -26,17 +26,7 @@ uint64_t index_limit(const Value& index, uint64_t length) {
   return index.kind == spirv::ScalarKind::signed_integer ? std::min(limit, sign_bit(index.bits)) : limit;
 }
 
-void report_bad_indices(const Context& context, const Operation& op, uint64_t length) {
-  const Value& index = op.operands[1];
-  for (const uint32_t lane : context.lanes()) {
-    const Cell cell = context.row(index)[lane];
-    if (cell < index_limit(index, length)) continue;
-    context.observer->on_bad_index(context.event(op), lane, signed_value(cell, index.bits), length);
-  }
-}
-
 void index_logical(Context& context, const Operation& op, const Indexing& step) {
-  if (context.observer != nullptr) report_bad_indices(context, op, step.length);
   const uint64_t limit = index_limit(op.operands[1], step.length);
   const uint64_t offset = std::min<uint64_t>(step.offset, lost_offset);
   const uint64_t stride = std::min<uint64_t>(step.stride, lost_offset);
@@ -49,7 +39,6 @@ void index_logical(Context& context, const Operation& op, const Indexing& step) 
 }
 
 void index_physical(Context& context, const Operation& op, const Indexing& step) {
-  if (context.observer != nullptr && step.length != 0) report_bad_indices(context, op, step.length);
   for (const uint32_t lane : context.lanes()) {
     const Cell index = signed_value(context.row(op.operands[1])[lane], op.operands[1].bits);
     context.row(op.result)[lane] = context.row(op.operands[0])[lane] + step.offset + index * step.stride;
@@ -64,9 +53,6 @@ void index_descriptors(Context& context, const Operation& op, const Indexing& st
     const Region& first = context.memory.region(region_number(base));
     const uint64_t length = step.length != 0 ? step.length : first.descriptor_count / step.stride;
     const bool is_inside = first.descriptor_count != 0 && length != 0 && index < index_limit(op.operands[1], length);
-    if (!is_inside && context.observer != nullptr) {
-      context.observer->on_bad_index(context.event(op), lane, signed_value(index, op.operands[1].bits), length);
-    }
     context.row(op.result)[lane] = is_inside ? make_pointer(region_number(base) + index * step.stride, 0) : 0;
   }
 }

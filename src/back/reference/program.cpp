@@ -10,6 +10,12 @@ std::array<uint32_t, 3> Program::local_id(uint32_t local_index) const {
   return {local_index % width, local_index / width % height, local_index / width / height};
 }
 
+std::array<uint32_t, 3> Program::global_id(const std::array<uint32_t, 3>& group, uint32_t local_index) const {
+  std::array<uint32_t, 3> id = local_id(local_index);
+  for (size_t axis = 0; axis < id.size(); ++axis) id[axis] += group[axis] * entry.workgroup_size[axis];
+  return id;
+}
+
 Location Program::location_of(const Operation& operation) const {
   const spirv::Instruction* line = operation.line;
   if (line == nullptr) return module.location_of(*operation.instruction);

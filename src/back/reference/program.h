@@ -1,8 +1,7 @@
 // A module, decoded once into what the machine runs.
 //
 // - Every value is a run of rows. A row is one scalar of each lane of a subgroup, and a cell is that scalar in one
-// lane:
-//   its bits, zero-extended. A pointer, an image and a sampler are one scalar each.
+//   lane: its bits, zero-extended. A pointer, an image and a sampler are one scalar each.
 // - Shaders do not recurse, so each value and each private variable has its rows for good.
 // - An instruction is usually one operation, and sometimes several. One that only renames rows, such as
 //   OpCompositeExtract, is none.
@@ -41,6 +40,35 @@ struct Value {
   Value as_unsigned() const { return {row, count, bits, spirv::ScalarKind::unsigned_integer}; }
 };
 
+// What a pointer's target consists of.
+struct Transfer {
+  bool is_physical = false;
+  bool is_own = false;  // then it counts scalars, and otherwise bytes
+  uint64_t size = 0;
+  std::vector<spirv::Element> elements;
+};
+
+// What an operation does with its rows, for an observer.
+enum class Role : uint8_t {
+  computes,        // each scalar of its result, if it has one, from all the operands of its own lane
+  componentwise,   // each from the same scalar of each operand; a scalar operand stands for every component
+  multiplies,      // matrices, with vectors as one row on the left and one column on the right
+  repacks,         // several narrow scalars into each wide one, or back
+  moves,           // its result is made of what on_move and on_lane_read tell of
+  combines_lanes,  // each scalar from the first operand of other lanes too
+  declares,        // its result is a variable that is not yet written
+  loads,           // through the first operand. If that is a constant, the third may be the rows that it points at
+  stores,          // likewise, the second operand
+  updates,         // atomically, with the second operand, and only if it finds the third where there is one
+  loads_descriptors,
+  uses_image,  // the operands are the image, and any coordinate, texel to write and level
+  decides,     // on its first operand, where to go
+  calls,
+  returns,
+  synchronizes,  // a barrier or a fence
+  bounds,        // its first operand is an index that must be below its second
+};
+
 struct Context;
 struct Operation;
 
@@ -52,8 +80,10 @@ struct Operation {
   Value result;
   std::array<Value, 4> operands;
   spv::FPRoundingMode rounding = spv::FPRoundingMode::RTE;
+  Role role = Role::computes;
   bool continues_instruction = false;  // of the operation before it
   std::shared_ptr<const void> detail;  // whatever else its handler needs
+  const Transfer* transfer = nullptr;  // in the detail of a load, a store or an update
   const spirv::Instruction* instruction = nullptr;
   const spirv::Instruction* line = nullptr;  // the OpLine or DebugLine in force
 };
@@ -89,6 +119,7 @@ struct Program {
   std::unordered_map<spirv::Id, Value> values;
   std::vector<Variable> variables;  // those that the entry point uses
   uint32_t shared_bytes = 0;
+  bool has_shared_blocks = false;  // so shared memory is laid out by decorations
 
   uint32_t invocations() const { return entry.workgroup_size[0] * entry.workgroup_size[1] * entry.workgroup_size[2]; }
   uint32_t subgroup_count() const { return (invocations() + subgroup_size - 1) / subgroup_size; }
@@ -96,6 +127,8 @@ struct Program {
   uint32_t lanes() const { return invocations() < subgroup_size ? invocations() : subgroup_size; }
 
   std::array<uint32_t, 3> local_id(uint32_t local_index) const;
+  std::array<uint32_t, 3> global_id(const std::array<uint32_t, 3>& group, uint32_t local_index) const;
+  uint32_t index_of(const Operation& operation) const { return &operation - operations.data(); }
   Location location_of(const Operation& operation) const;
 };
 

@@ -49,7 +49,8 @@ bool emit_reduction(Decoder& decoder, Combine rule, Cell identity) {
     decoder.refuse("the group operation " +
                    std::string(spirv::enumerant_name("GroupOperation", decoder.instruction().operand(1))));
   }
-  const Operation& op = decoder.emit_with<reduce_lanes>(reduction, decoder.result(), {decoder.argument(2)});
+  Operation& op = decoder.emit_with<reduce_lanes>(reduction, decoder.result(), {decoder.argument(2)});
+  op.role = Role::combines_lanes;
   decoder.require(op.operands[0].count == op.result.count);
   return true;
 }

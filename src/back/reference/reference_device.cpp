@@ -13,25 +13,51 @@
 namespace lanewise::reference {
 namespace {
 
+class ToolRows : public RowRunner {
+ public:
+  ToolRows(std::unique_ptr<Tool::Launch> launch, Dispatch dispatch)
+      : launch_(std::move(launch)), dispatch_(std::move(dispatch)) {}
+
+  void run(uint32_t /*row*/, uint32_t groups) override {
+    dispatch_.groups[0] = groups;
+    if (outcome_) outcome_ = launch_->run(dispatch_);
+  }
+  Result<> outcome() const override { return outcome_; }
+
+ private:
+  std::unique_ptr<Tool::Launch> launch_;
+  Dispatch dispatch_;
+  Result<> outcome_;
+};
+
 class ReferenceKernel : public Kernel {
  public:
-  explicit ReferenceKernel(Program program) : program_(std::move(program)) {}
+  ReferenceKernel(Program program, Tool* tool)
+      : program_(std::make_shared<const Program>(std::move(program))), tool_(tool) {}
 
-  const spirv::Module& module() const override { return program_.module; }
-  const spirv::EntryPoint& entry_point() const override { return program_.entry; }
+  const spirv::Module& module() const override { return program_->module; }
+  const spirv::EntryPoint& entry_point() const override { return program_->entry; }
 
   Result<> dispatch(const Bindings& bindings, const Dispatch& request) override {
     LW_TRY(check_bindings(module(), entry_point(), bindings));
-    return Machine(program_, bindings, request).run_all();
+    if (tool_ != nullptr) return tool_->open(program_, bindings, nullptr)->run(request);
+    return Machine(*program_, bindings, request).run_all();
+  }
+
+  Result<std::unique_ptr<RowRunner>> open_rows(const Bindings& bindings, const Dispatch& request) override {
+    if (tool_ == nullptr) return Kernel::open_rows(bindings, request);
+    LW_TRY(check_bindings(module(), entry_point(), bindings));
+    return std::make_unique<ToolRows>(tool_->open(program_, bindings, request.stage), request);
   }
 
  private:
-  Program program_;
+  std::shared_ptr<const Program> program_;
+  Tool* tool_;
 };
 
 class ReferenceDevice : public Device {
  public:
-  explicit ReferenceDevice(uint32_t subgroup_size) : subgroup_size_(subgroup_size) {}
+  ReferenceDevice(uint32_t subgroup_size, Tool* tool) : subgroup_size_(subgroup_size), tool_(tool) {}
 
   std::string name() const override { return "reference"; }
   std::string description() const override { return "a deterministic interpreter, on 1 thread"; }
@@ -41,22 +67,24 @@ class ReferenceDevice : public Device {
   Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) override {
     KernelOptions settled = options;
     if (settled.subgroup_size == 0) settled.subgroup_size = subgroup_size_;
-    return std::make_unique<ReferenceKernel>(LW_TRY(prepare(module, settled)));
+    return std::make_unique<ReferenceKernel>(LW_TRY(prepare(module, settled)), tool_);
   }
 
   Result<std::unique_ptr<Renderer>> create_renderer(const StageCode& vertex, const StageCode& fragment) override {
-    return raster::create_renderer(*this, workers_, vertex, fragment);
+    if (tool_ == nullptr) return raster::create_renderer(*this, workers_, vertex, fragment);
+    return raster::create_renderer(*this, workers_, vertex, fragment, raster::Watch{tool_->first_pixel()});
   }
 
  private:
   uint32_t subgroup_size_;
+  Tool* tool_;
   Workers workers_{1};
 };
 
 }  // namespace
 
-Result<std::unique_ptr<Device>> create_device(const DeviceOptions& options) {
-  return std::make_unique<ReferenceDevice>(options.subgroup_size);
+Result<std::unique_ptr<Device>> create_device(const DeviceOptions& options, Tool* tool) {
+  return std::make_unique<ReferenceDevice>(options.subgroup_size, tool);
 }
 
 Result<Program> prepare(const spirv::Module& module, const KernelOptions& options) {

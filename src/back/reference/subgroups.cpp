@@ -37,6 +37,7 @@ void compute_in_lanes(Context& context, const Operation& op, const LaneRule& rul
 void read_other_lanes(Context& context, const Operation& op, const LaneRule& rule) {
   for (const uint32_t lane : context.lanes()) {
     const Cell source = rule({context, op, lane});
+    if (context.observer != nullptr) context.observer->on_lane_read(context.event(op), lane, source);
     for (uint32_t scalar = 0; scalar < op.result.count; ++scalar) {
       context.row(op.result, scalar)[lane] =
           has_lane(context.active(), source) ? context.row(op.operands[0], scalar)[source] : 0;
@@ -46,7 +47,7 @@ void read_other_lanes(Context& context, const Operation& op, const LaneRule& rul
 
 void write_one_lane(Context& context, const Operation& op) {
   for (const uint32_t lane : context.lanes()) {
-    context.copy(op.result, op.operands[context.row(op.operands[2])[lane] == lane ? 1 : 0], lane_bit(lane));
+    context.move(op.result, op.operands[context.row(op.operands[2])[lane] == lane ? 1 : 0], lane_bit(lane));
   }
 }
 
@@ -99,17 +100,24 @@ class GroupEmitter {
  public:
   GroupEmitter(Decoder& decoder, size_t first) : decoder_(decoder), first_(first) {}
 
-  bool plain(Handler handler) { return complete(decoder_.emit(handler, decoder_.result())); }
-  bool vote(Vote kind) { return complete(decoder_.emit_with<take_vote>(kind, decoder_.result())); }
-  bool compute(LaneRule rule) { return complete(decoder_.emit_with<compute_in_lanes>(rule, decoder_.result())); }
+  bool plain(Handler handler, Role role = Role::combines_lanes) {
+    return complete(decoder_.emit(handler, decoder_.result()), role);
+  }
+  bool vote(Vote kind) {
+    return complete(decoder_.emit_with<take_vote>(kind, decoder_.result()), Role::combines_lanes);
+  }
+  bool compute(LaneRule rule) {
+    return complete(decoder_.emit_with<compute_in_lanes>(rule, decoder_.result()), Role::computes);
+  }
 
   bool read(LaneRule rule) {
     decoder_.require(decoder_.argument(first_).count == decoder_.result().count);
-    return complete(decoder_.emit_with<read_other_lanes>(rule, decoder_.result()));
+    return complete(decoder_.emit_with<read_other_lanes>(rule, decoder_.result()), Role::moves);
   }
 
  private:
-  bool complete(Operation& op) {
+  bool complete(Operation& op, Role role) {
+    op.role = role;
     if (first_ != 0) require_subgroup_scope(decoder_);
     decoder_.require(op.result.count != 0);
     for (size_t index = 0; index < op.operands.size() && first_ + index < decoder_.argument_count(); ++index) {
@@ -203,7 +211,7 @@ bool decode_amd_ballot(Decoder& decoder, uint32_t number) {
     case AMD_shader_ballotWriteInvocationAMD:
       decoder.require(decoder.argument(0).count == decoder.result().count &&
                       decoder.argument(1).count == decoder.result().count);
-      return emit.plain(write_one_lane);
+      return emit.plain(write_one_lane, Role::moves);
     case AMD_shader_ballotMbcntAMD:
       return emit.compute([](In in) -> Cell { return std::popcount(in.operand(0) & low_bits(in.lane)); });
     default: return false;

@@ -1,19 +1,11 @@
-// What loads, stores and atomics share: finding the bytes, and telling the observer and the journal.
+// What loads, stores and atomics share: finding the bytes, and telling the journal.
 #pragma once
 
 #include <cstring>
-#include <vector>
 
 #include "back/reference/decoder.h"
 
 namespace lanewise::reference {
-
-// What a pointer's target consists of.
-struct Transfer {
-  bool is_physical = false;
-  uint64_t size = 0;  // in its region's units, as are the elements' offsets
-  std::vector<spirv::Element> elements;
-};
 
 Transfer transfer_of(Decoder& decoder, const Pointee& target);
 
@@ -21,7 +13,7 @@ Transfer transfer_of(Decoder& decoder, const Pointee& target);
 using Places = std::array<std::byte*, most_lanes>;
 
 // For the pointer that is the first operand.
-void find_places(Context& context, const Operation& op, const Transfer& transfer, Access::Kind kind, Places& places);
+void find_places(Context& context, const Operation& op, Places& places);
 
 // Cells and memory are both little-endian.
 inline Cell read_bytes(const std::byte* place, size_t size) {

@@ -10,6 +10,8 @@
 namespace lanewise::glsl {
 namespace {
 
+using spirv::ValueLayout;
+
 constexpr Arrangement packed = {Packing::scalar};
 
 spirv::ScalarKind kind_of(Scalar scalar) {

@@ -1,23 +1,10 @@
 // A GLSL expression, in the scope of a shader's declarations, as a module that works out its value.
 #pragma once
 
-#include <lanewise/spirv/layout.h>
-
 #include "front/glsl/compile.h"
+#include "spirv/value_layout.h"
 
 namespace lanewise::glsl {
-
-// Where a value's scalars lie in a buffer.
-struct ValueLayout {
-  std::string type;     // as GLSL spells it
-  std::string name;     // of a member
-  uint64_t offset = 0;  // in what holds it
-
-  std::optional<spirv::ScalarType> scalar;  // a boolean is stored in 32 bits
-  uint32_t count = 0;                       // of components, columns or elements
-  uint64_t stride = 0;
-  std::vector<ValueLayout> parts;  // the one type of those, or else the members
-};
 
 struct TypedName {
   std::string name;
@@ -32,8 +19,8 @@ struct Expression {
 
   spirv::Module module;
   uint32_t set = 0;
-  ValueLayout result;
-  ValueLayout scope;  // has a member for each name
+  spirv::ValueLayout result;  // a boolean is stored in 32 bits
+  spirv::ValueLayout scope;   // has a member for each name
 };
 
 // The shader needs no main(). The names of `scope` hide its own, and can only be read.

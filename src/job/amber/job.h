@@ -21,7 +21,8 @@ struct JobOptions {
   std::vector<std::string> defines;  // "NAME" or "NAME=VALUE"
   std::vector<std::filesystem::path> include_folders;
   bool has_debug_info = false;
-  bool is_for_cpu = true;  // so a requirement that the CPU devices lack is refused before any shader is compiled
+  bool needs_lines = false;  // see spirv::with_lines
+  bool is_for_cpu = true;    // so a requirement that the CPU devices lack is refused before any shader is compiled
 };
 
 struct JobShader {

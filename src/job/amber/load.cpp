@@ -8,6 +8,7 @@
 #include "front/tgsi/compile.h"
 #include "job/amber/job.h"
 #include "job/amber/requirements.h"
+#include "spirv/with_lines.h"
 
 namespace lanewise::job {
 namespace {
@@ -80,6 +81,12 @@ Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const
 Result<spirv::Module> valid_module(const amber::Shader& shader, const Job& job, const JobOptions& options) {
   spirv::Module module = LW_TRY(compile(shader, job, options));
   Result<> valid = spirv::validate(module);
+  if (valid && options.needs_lines) {
+    const auto* file = std::get_if<amber::FileName>(&shader.code);
+    return spirv::with_lines(std::move(module), file != nullptr
+                                                    ? (job.folder / file->path).string()
+                                                    : fmt::format("{} ({})", job.script->source->name, shader.name));
+  }
   if (valid) return module;
 
   // The job as a whole says too little when it has several shaders.

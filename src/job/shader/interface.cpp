@@ -8,8 +8,8 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "job/shader/image_form.h"
-#include "job/shader/type_name.h"
 #include "runtime/bindings.h"
+#include "spirv/type_name.h"
 
 namespace lanewise::job {
 namespace {

@@ -58,6 +58,7 @@ Result<Stage> Stage::of(const StageCode& code, spv::ExecutionModel model) {
   Body body = LW_TRY(Body::of(stage.written.clone(), stage.entry));
   LW_TRY(add_entry_point(body, stage));
   stage.kernel = std::move(body.module);
+  stage.is_discarded = body.fragment.is_discarded;
   stage.has_side_effects = body.has_side_effects;
   stage.tests_early = body.tests_early;
   stage.sees_subgroups = body.sees_subgroups;

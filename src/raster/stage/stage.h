@@ -47,6 +47,7 @@ struct Stage {
   uint32_t set = 0;
   std::vector<Port> inputs;
   std::vector<Port> outputs;
+  spirv::Id is_discarded = spirv::Id::none;
   bool has_side_effects = false;
   bool tests_early = false;
   bool sees_subgroups = false;

@@ -1,4 +1,6 @@
 // Stepping, stopping, going back, and the lanes that run together.
+#include <deque>
+
 #include <gtest/gtest.h>
 
 #include "back/reference/rig.h"
@@ -34,25 +36,44 @@ TEST(Machine, StepsToTheSameEndAsItRuns) {
 TEST(Machine, GoesBackToAnyStepAndOnFromThere) {
   struct Checkpoint {
     reference::Workgroup group;
-    size_t mark;
     Words data;
+    reference::Journal since = {};
   };
   Rig rig(busy_shader, 7);
-  reference::Journal journal;
-  rig.machine.set_journal(&journal);
-  std::vector<Checkpoint> checkpoints;
+  std::deque<Checkpoint> checkpoints;
   reference::Workgroup group = rig.machine.start({0, 0, 0});
-  for (; !group.finished; rig.machine.step(group)) checkpoints.push_back({group, journal.mark(), rig.data});
+  for (; !group.finished; rig.machine.step(group)) {
+    rig.machine.set_journal(&checkpoints.emplace_back(Checkpoint{group, rig.data}).since);
+  }
   const Words at_end = rig.data;
 
+  reference::Journal rest;
   for (; !checkpoints.empty(); checkpoints.pop_back()) {
     Checkpoint& checkpoint = checkpoints.back();
-    journal.undo_to(checkpoint.mark);
+    checkpoint.since.append(rest);
+    checkpoint.since.undo();
     ASSERT_EQ(rig.data, checkpoint.data);
+    rig.machine.set_journal(&(rest = {}));
     rig.machine.run(checkpoint.group);
     ASSERT_EQ(rig.data, at_end);
     ASSERT_TRUE(checkpoint.group == group);
   }
+}
+
+TEST(Journal, DoesNotGrowAsOneBufferIsRewritten) {
+  Words words = {1, 2, 3, 4};
+  const Buffer bytes = std::as_writable_bytes(std::span(words));
+  reference::Journal all;
+  for (uint32_t round = 0; round < 100; ++round) {
+    reference::Journal one;
+    one.record(bytes.first(8));
+    one.record(bytes.subspan(8));
+    words.assign(4, round);
+    all.append(one);
+  }
+  EXPECT_EQ(all.saved_bytes(), 16);
+  all.undo();
+  EXPECT_EQ(words, (Words{1, 2, 3, 4}));
 }
 
 TEST(Machine, RunsAnyWorkgroupFirst) {
@@ -64,7 +85,9 @@ TEST(Machine, RunsAnyWorkgroupFirst) {
 
 TEST(Machine, StopsInAnEndlessLoopAndResumes) {
   struct Stopper : reference::Observer {
-    void on_access(const reference::Event&, const reference::Access&) override { control->stop_requested = 1; }
+    void after_operation(const reference::Event& event) override {
+      control->stop_requested |= event.operation.role == reference::Role::loads;
+    }
     DispatchControl* control = nullptr;
   };
   Rig rig("void main() { while (data[0] == 0) {} data[1] = 7; }", 2);

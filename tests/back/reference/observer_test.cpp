@@ -6,55 +6,54 @@
 namespace lanewise::test {
 namespace {
 
-using reference::Access;
 using reference::Event;
+using reference::Role;
 using testing::ElementsAre;
 
 struct Recorder : reference::Observer {
-  void before_instruction(const Event&) override { ++begun; }
-  void after_instruction(const Event& event) override {
-    ++ended;
-    if (event.instruction().opcode() != spv::Op::OpIMul) return;
+  void after_operation(const Event& event) override {
+    const reference::Operation& operation = event.operation;
+    instructions += !operation.continues_instruction;
+    if (operation.role == Role::synchronizes) note("barrier", event);
+    if (operation.role == Role::calls) note("call", event);
+    if (operation.role == Role::returns) note("return", event);
     for (const uint32_t lane : reference::Lanes(event.active)) {
-      products.push_back(event.read(event.program.values.at(event.instruction().result()), lane));
+      if (event.instruction().opcode() == spv::Op::OpIMul) products.push_back(event.row(operation.result)[lane]);
+      if (operation.role == Role::stores) note_store(event, event.pointer(lane));
     }
   }
 
-  void on_access(const Event& event, const Access& access) override {
-    if (access.kind == Access::Kind::load) return;
-    std::string text =
-        fmt::format("line {}, invocation {}: {} {}", event.location().line, event.global_id(access.lane)[0],
-                    access.in_range ? "in" : "outside", event.program.module.name(access.region.variable));
-    for (const spirv::Element& element : access.in_range ? access.elements : access.elements.first(0)) {
-      const bool is_float = element.type.kind == spirv::ScalarKind::floating_point;
-      text += fmt::format(" {}{}@{}", is_float ? 'f' : 'i', element.type.bits, access.offset + element.offset);
-    }
-    writes.push_back(text);
+  void on_lane_read(const Event&, uint32_t lane, uint64_t source) override {
+    flow.push_back(fmt::format("{} reads {}", lane, source));
   }
-
-  void on_bad_index(const Event& event, uint32_t lane, int64_t index, uint64_t length) override {
-    flow.push_back(fmt::format("index {} of {} in invocation {}", index, length, event.local_index(lane)));
+  void on_barrier_release(const reference::AddressSpace&, const reference::Workgroup&) override {
+    flow.emplace_back("release");
   }
-  void on_barrier(const Event& event) override { note("barrier", event); }
-  void on_barrier_release(const reference::Workgroup&) override { flow.emplace_back("release"); }
-  void on_call(const Event& event, spirv::Id function) override {
-    note("call " + event.program.module.name(function), event);
-  }
-  void on_return(const Event& event) override { note("return", event); }
 
   void note(const std::string& what, const Event& event) {
-    flow.push_back(fmt::format("{} by {:b} at depth {}", what, event.active, event.subgroup.call_stack().size()));
+    flow.push_back(fmt::format("{} by {:b}", what, event.active));
   }
 
-  size_t begun = 0;
-  size_t ended = 0;
+  void note_store(const Event& event, reference::Cell pointer) {
+    const spirv::Id variable = event.memory.region(reference::region_number(pointer)).variable;
+    std::string text = fmt::format("line {}: {}", event.program.location_of(event.operation).line,
+                                   event.program.module.name(variable));
+    for (const spirv::Element& element : event.operation.transfer->elements) {
+      const uint32_t offset = reference::pointer_offset(pointer);
+      text += offset == reference::lost_offset ? " lost"
+                                               : fmt::format(" {}@{}", element.type.bits, offset + element.offset);
+    }
+    stores.push_back(text);
+  }
+
+  size_t instructions = 0;
   Words products;
-  std::vector<std::string> writes;
+  std::vector<std::string> stores;
   std::vector<std::string> flow;
 };
 
-Recorder record(const std::string& text, uint32_t groups = 1) {
-  Rig rig(text, 4, groups);
+Recorder record(const std::string& text) {
+  Rig rig(text, 4);
   Recorder recorder;
   rig.machine.set_observer(&recorder);
   rig.results();
@@ -67,26 +66,28 @@ TEST(Observer, SeesOneInstructionInEachStepAndItsResult) {
   rig.machine.set_observer(&recorder);
   size_t steps = 0;
   for (reference::Workgroup group = rig.machine.start({0, 0, 0}); !group.finished; ++steps) rig.machine.step(group);
-  EXPECT_EQ(recorder.begun, steps);
-  EXPECT_EQ(recorder.ended, steps);
+  EXPECT_EQ(recorder.instructions, steps);
   EXPECT_THAT(recorder.products, ElementsAre(7, 14));
 }
 
-TEST(Observer, SeesTypedElementsWithTheirLineAndInvocation) {
+TEST(Observer, SeesTheElementsOfAStoreInTheirRegionsUnits) {
   const Recorder recorder = record(R"(struct Pair { int count; dvec2 sum; }; shared Pair pairs[2]; vec2 own[2];
-    void main() { if (gl_WorkGroupID.x == 0) return;
+    void main() {
       pairs[T + 1] = Pair(1, dvec2(2));
       own[1] = vec2(3);
-    })",
-                                   2);
-  EXPECT_THAT(recorder.writes, ElementsAre("line 3, invocation 1: in pairs i32@24 f64@32 f64@40",
-                                           "line 4, invocation 1: in own f32@2 f32@3"));
+    })");
+  EXPECT_THAT(recorder.stores, ElementsAre("line 3: pairs 32@24 64@32 64@40", "line 4: own 32@2 32@3"));
 }
 
-TEST(Observer, SeesAnIndexThatWouldLandInTheNextRow) {
-  const Recorder recorder = record("shared uint grid[2][3]; void main() { grid[0][T + 3] = 1; }");
-  EXPECT_THAT(recorder.flow, testing::Contains("index 3 of 3 in invocation 0"));
-  EXPECT_THAT(recorder.writes, ElementsAre("line 1, invocation 0: outside grid"));
+TEST(Observer, SeesThatAnIndexWhichWouldLandInTheNextRowLosesThePointer) {
+  EXPECT_THAT(record("shared uint grid[2][3]; void main() { grid[0][T + 3] = 1; }").stores,
+              ElementsAre("line 1: grid lost"));
+}
+
+TEST(Observer, SeesWhichLaneIsRead) {
+  const Recorder recorder =
+      record("layout(local_size_x = 3) in; void main() { if (T > 0) data[T] = subgroupBroadcastFirst(T); }");
+  EXPECT_THAT(recorder.flow, ElementsAre("call by 111", "1 reads 1", "2 reads 1", "return by 111"));
 }
 
 TEST(Observer, SeesCallsReturnsAndBarriersWithTheirLanes) {
@@ -94,9 +95,8 @@ TEST(Observer, SeesCallsReturnsAndBarriersWithTheirLanes) {
     void leaf() { if (T == 1) return; }
     void main() { if (T < 3) leaf(); barrier(); })");
   EXPECT_THAT(recorder.flow,
-              ElementsAre("call main by 1111 at depth 1", "call leaf by 111 at depth 2", "return by 10 at depth 2",
-                          "return by 101 at depth 2", "barrier by 1111 at depth 1", "call main by 1 at depth 1",
-                          "barrier by 1 at depth 1", "release", "return by 1111 at depth 1", "return by 1 at depth 1"));
+              ElementsAre("call by 1111", "call by 111", "return by 10", "return by 101", "barrier by 1111",
+                          "call by 1", "barrier by 1", "release", "return by 1111", "return by 1"));
 }
 
 }  // namespace

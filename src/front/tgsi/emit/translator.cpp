@@ -30,7 +30,7 @@ Result<> Translator::translate() {
   const Id main = build.begin_function(build.void_type()).id();
   build.name(main, "main");
   interface.load_inputs();
-  build.move_to(program.start);
+  build.move_to(program.start, /*is_marked=*/!program.has_debug_info);
   build.call(body);
   interface.store_outputs();
   build.return_();

@@ -3,9 +3,9 @@
 
 #include <lanewise/spirv/layout.h>
 
-namespace lanewise::job {
+namespace lanewise::spirv {
 
 // As GLSL spells it: "uvec2", "mat4x3[8]", "Particle[]", "image2D".
-std::string type_name(const spirv::Module& module, const spirv::Layout& layout);
+std::string type_name(const Module& module, const Layout& layout);
 
-}  // namespace lanewise::job
+}  // namespace lanewise::spirv

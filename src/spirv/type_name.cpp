@@ -1,17 +1,16 @@
-#include "job/shader/type_name.h"
+#include "spirv/type_name.h"
 
 #include <fmt/core.h>
 
 #include "spirv/scalar_text.h"
 
-namespace lanewise::job {
+namespace lanewise::spirv {
 namespace {
 
-using spirv::ScalarKind;
 using spv::Op;
 
 // What comes before "vec", "mat" or "image".
-std::string prefix_of(std::optional<spirv::ScalarType> type) {
+std::string prefix_of(std::optional<ScalarType> type) {
   if (!type) return "";
   if (type->kind == ScalarKind::boolean) return "b";
   if (type->kind == ScalarKind::floating_point) {
@@ -33,14 +32,14 @@ std::string_view dimension_name(spv::Dim dimension) {
   }
 }
 
-std::string image_name(const spirv::Module& module, const spirv::Instruction& image, std::string_view noun) {
-  return fmt::format("{}{}{}{}{}", prefix_of(spirv::scalar_type(module, image.id_operand(0))), noun,
+std::string image_name(const Module& module, const Instruction& image, std::string_view noun) {
+  return fmt::format("{}{}{}{}{}", prefix_of(scalar_type(module, image.id_operand(0))), noun,
                      dimension_name(spv::Dim{image.operand(1)}), image.operand(4) != 0 ? "MS" : "",
                      image.operand(3) != 0 ? "Array" : "");
 }
 
-std::string element_name(const spirv::Module& module, const spirv::Layout& layout) {
-  const spirv::Instruction& type = module.at(layout.type());
+std::string element_name(const Module& module, const Layout& layout) {
+  const Instruction& type = module.at(layout.type());
   if (type.opcode() == Op::OpTypePointer) {
     const std::string name = module.name(type.id_operand(1));
     if (!name.empty()) return name + "*";
@@ -49,7 +48,7 @@ std::string element_name(const spirv::Module& module, const spirv::Layout& layou
   switch (type.opcode()) {
     case Op::OpTypeVector: return fmt::format("{}vec{}", prefix_of(layout.part(0).scalar()), layout.part_count());
     case Op::OpTypeMatrix: {
-      const spirv::Layout column = layout.part(0);
+      const Layout column = layout.part(0);
       const std::string rows =
           column.part_count() == layout.part_count() ? "" : fmt::format("x{}", column.part_count());
       return fmt::format("{}mat{}{}", prefix_of(column.part(0).scalar()), layout.part_count(), rows);
@@ -66,9 +65,9 @@ std::string element_name(const spirv::Module& module, const spirv::Layout& layou
 
 }  // namespace
 
-std::string type_name(const spirv::Module& module, const spirv::Layout& layout) {
+std::string type_name(const Module& module, const Layout& layout) {
   std::string lengths;
-  spirv::Layout element = layout;
+  Layout element = layout;
   while (element.is_runtime_array() || module.at(element.type()).opcode() == Op::OpTypeArray) {
     lengths += element.is_runtime_array() ? "[]" : fmt::format("[{}]", element.part_count());
     element = element.part(0);
@@ -76,4 +75,4 @@ std::string type_name(const spirv::Module& module, const spirv::Layout& layout) 
   return element_name(module, element) + lengths;
 }
 
-}  // namespace lanewise::job
+}  // namespace lanewise::spirv

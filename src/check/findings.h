@@ -1,0 +1,38 @@
+// The findings of a whole run, with repeats folded.
+#pragma once
+
+#include <deque>
+#include <map>
+
+#include "check/suppressions.h"
+
+namespace lanewise::check {
+
+class Findings {
+ public:
+  explicit Findings(Suppressions suppressions = {}) : suppressions_(std::move(suppressions)) {}
+
+  // Gives the finding to count on: an earlier one of its kind, lines and variable, or else this one. It stays where it
+  // is.
+  Finding& add(Finding finding);
+
+  // Each new finding from now on gets the note, unless it is empty.
+  void note_on_later(std::string note) { note_ = std::move(note); }
+
+  // Those that are not suppressed, in the order in which they were found.
+  const std::deque<Finding>& so_far() const { return reported_; }
+  size_t suppressed_count() const { return suppressed_.size(); }
+  // The same without what another one explains, such as a race across a barrier that diverged.
+  std::vector<Finding> settled() const;
+
+ private:
+  using Key = std::tuple<Kind, std::string, std::string, std::string>;
+
+  Suppressions suppressions_;
+  std::string note_;
+  std::deque<Finding> reported_;
+  std::deque<Finding> suppressed_;
+  std::map<Key, Finding*> by_key_;
+};
+
+}  // namespace lanewise::check
