@@ -1,5 +1,7 @@
 #include "api/load.h"
 
+#include <lanewise/spirv/reflect.h>
+
 #include "api/shadertoy.h"
 #include "base/error.h"
 #include "base/files.h"
@@ -82,6 +84,14 @@ Result<spirv::Module> load_module(const fs::path& path, const LoadOptions& optio
   if (Result<> valid = spirv::validate(module); !valid) return located(valid.error(), in_file(path.string()));
   if (options.needs_lines && !is_our_own) return spirv::with_lines(std::move(module), path.string());
   return module;
+}
+
+std::optional<glsl::Options> glsl_options_of(const fs::path& path, const spirv::Module& module,
+                                             const LoadOptions& options) {
+  Result<glsl::Options> found = glsl_options(path, options);
+  if (!found || (lower_case_ending(path) != ".glsl" && !stage_of_ending(path))) return std::nullopt;
+  found->stage = spirv::entry_points(module).front().stage;
+  return std::move(found).value();
 }
 
 Result<glsl::Expression> load_expression(const fs::path& path, const std::string& text, const LoadOptions& options) {

@@ -25,6 +25,10 @@ struct LoadOptions {
 // its stage, and any other .glsl is compute.
 Result<spirv::Module> load_module(const std::filesystem::path& path, const LoadOptions& options = {});
 
+// What a module that load_module() gave was compiled with. Nothing unless the file is GLSL.
+std::optional<glsl::Options> glsl_options_of(const std::filesystem::path& path, const spirv::Module& module,
+                                             const LoadOptions& options);
+
 // The file is GLSL, whatever its ending.
 Result<glsl::Expression> load_expression(const std::filesystem::path& path, const std::string& text,
                                          const LoadOptions& options);

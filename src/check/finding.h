@@ -55,6 +55,7 @@ struct Finding {
   std::optional<Site> other = {};
   std::vector<std::string> notes = {};
   uint64_t count = 0;
+  uint32_t seen_by = 0;        // the local index of the invocation that was running when it was first found
   bool spans_barrier = false;  // of a race in one workgroup, whose accesses have a barrier between them in the source
 };
 

@@ -35,7 +35,11 @@ class Reporter {
     const uint64_t key =
         (uint64_t{event.program.index_of(event.operation)} << 3 | static_cast<uint64_t>(kind)) << 32 | other;
     Finding*& known = known_[key];
-    if (known == nullptr) known = &findings_.add(describe(*Lanes(lanes)));
+    if (known == nullptr) {
+      Finding finding = describe(*Lanes(lanes));
+      finding.seen_by = event.local_index(*Lanes(lanes));
+      known = &findings_.add(std::move(finding));
+    }
     known->count += std::popcount(lanes);
   }
 

@@ -1,7 +1,8 @@
 find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_library(edit_library edit REQUIRED)
 
-lanewise_room(USES job check LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json)
+lanewise_room(USES job debug LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json ${edit_library})
 target_compile_definitions(lanewise_cli PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
 # CLI11 takes long to optimise, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)

@@ -137,7 +137,8 @@ Result<check::Suppressions> load_suppressions(const CheckFlags& flags) {
 CheckOutcome check_file(RunArguments arguments, const CheckFlags& flags, const check::Suppressions& suppressions) {
   check::Findings findings(suppressions);
   check::CheckTool tool(findings, {.finds_non_finite = flags.finds_non_finite});
-  put_under_tool(arguments, tool);
+  prepare_for_tool(arguments);
+  arguments.device.tool = &tool;
   const StopOnInterrupt interrupts(tool);
   const Result<> ran = run_checked(arguments, flags, tool, findings);
   CheckOutcome outcome = {findings.settled(), findings.suppressed_count()};

@@ -8,7 +8,6 @@
 #include <CLI/CLI.hpp>
 
 #include "base/error.h"
-#include "cli/commands.h"
 #include "cli/terminal.h"
 
 namespace lanewise::cli {
@@ -148,6 +147,31 @@ Examples:
   lanewise check shade.frag --out color=shade.png --size 640,480 --nan --sarif findings.sarif)");
 }
 
+void add_flags(CLI::App& command, DebugArguments& arguments) {
+  add_flags(command, arguments.run);
+  CLI::Option* invocation =
+      command.add_option("--invocation", arguments.invocation, "Follow that one, and run its workgroup first")
+          ->option_text("X[,Y[,Z]]");
+  CLI::Option* pixel = command.add_option("--pixel", arguments.pixel, "Likewise, in a fragment shader")
+                           ->option_text("X,Y")
+                           ->excludes(invocation);
+  command.add_option("--vertex", arguments.vertex, "Likewise, in a vertex shader")
+      ->option_text("INDEX[,INSTANCE]")
+      ->excludes(invocation, pixel);
+  command.add_flag("--dispatch-order", arguments.keeps_dispatch_order,
+                   "Run workgroups in order, whichever is followed");
+  command.add_flag("--check", arguments.stops_at_findings, "Stop at each finding of the checker");
+  command.add_flag("--nan", arguments.check.finds_non_finite, "Stop where a NaN or an infinity is made");
+  command.add_option("--suppress", arguments.check.suppressions, "But not at the findings that the file's lines match")
+      ->type_name("FILE");
+  command.footer(R"(The commands are gdb's; 'help' lists them. They are read from standard input, which may be a pipe.
+
+Examples:
+  lanewise debug sum.amber --invocation 70
+  lanewise debug shade.frag --out color=shade.png --size 640,480 --pixel 320,240
+  printf 'break 12\nrun\nlanes total\n' | lanewise debug sum.amber)");
+}
+
 void add_flags(CLI::App& command, TestArguments& arguments) {
   add_paths(command, arguments.paths);
   command.add_option("--junit", arguments.junit, "Also write the results as JUnit XML")->type_name("FILE");
@@ -262,6 +286,10 @@ void add_commands(CLI::App& program, Action& chosen) {
   add_command(program, chosen, "run", run, "Run one shader on your data, or a job with its expectations");
   add_command(program, chosen, "test", test, "Run every job under the paths");
   add_command(program, chosen, "check", check, "Run a shader or a job, and find its races and memory faults");
+  add_command(program, chosen, "debug", debug, "Step through a shader or a job, forwards and backwards");
+  program.add_subcommand("dap", "Serve the Debug Adapter Protocol on standard input and output, for an editor")
+      ->footer("Example:\n  lanewise dap")
+      ->callback([&chosen] { chosen = dap; });
   add_command(program, chosen, "bench", bench, "Time the last RUN of each job");
   add_command(program, chosen, "eval", eval, "Print the value of a GLSL expression that may call a file's functions");
   add_command(program, chosen, "reflect", reflect, "List a shader's entry points, bindings and layouts");
@@ -291,6 +319,22 @@ Error usage_error(const CLI::App& program, const CLI::ParseError& problem) {
 }
 
 }  // namespace
+
+Result<DebugArguments> parse_debug_arguments(const std::string& file, const std::vector<std::string>& rest) {
+  DebugArguments arguments;
+  CLI::App command("", "debug");
+  add_flags(command, arguments);
+  command.set_help_flag();
+  // CLI11 takes them from the back.
+  std::vector<std::string> words = {file, "--"};
+  words.insert(words.end(), rest.rbegin(), rest.rend());
+  try {
+    command.parse(words);
+  } catch (const CLI::ParseError& problem) {
+    return usage_error(command, problem);
+  }
+  return arguments;
+}
 
 Status run_command_line(int argc, const char* const* argv) {
   CLI::App program("Lanewise runs GPU compute shaders on a CPU, as vector code on all cores.", "lanewise");

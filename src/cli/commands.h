@@ -35,6 +35,18 @@ struct CheckArguments {
 };
 Result<Status> check(const CheckArguments& arguments);
 
+struct DebugArguments {
+  RunArguments run;
+  CheckFlags check;
+  bool stops_at_findings = false;
+  std::string invocation;
+  std::string pixel;
+  std::string vertex;
+  bool keeps_dispatch_order = false;
+};
+Result<Status> debug(const DebugArguments& arguments);
+Result<Status> dap();
+
 struct TestArguments {
   std::vector<std::string> paths;
   SourceFlags source;

@@ -58,7 +58,7 @@ Result<Status> try_device(const DeviceFlags& device) {
 
 Result<job::RunSummary> run_job_file(const std::string& file, const job::JobOptions& options, const DeviceFlags& device,
                                      std::vector<job::Snapshot>* results) {
-  Supervisor supervisor(file, device.timeout);
+  Supervisor supervisor(file, device.timeout, device.shows_progress);
   const std::unique_ptr<Device> opened = LW_TRY(open_device(device));
   const job::Job job = LW_TRY(job::load_job(file, options));
   job::RunOptions run_options = supervisor.run_options(device.code.subgroup_size, results);

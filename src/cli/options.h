@@ -36,6 +36,7 @@ struct DeviceFlags {
   CodeFlags code;
   uint32_t jobs = 0;   // 0: one per core
   double timeout = 0;  // in seconds; 0: none
+  bool shows_progress = true;
   reference::Tool* tool = nullptr;
 };
 

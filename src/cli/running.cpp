@@ -35,7 +35,7 @@ Result<job::ShaderRequest> parse_request(const RunArguments& arguments) {
 
 Result<std::vector<job::OutputBytes>> compute_outputs(const RunArguments& arguments, const job::ShaderRequest& request,
                                                       const DeviceFlags& flags, std::vector<job::Snapshot>* results) {
-  Supervisor supervisor(arguments.shader.file, flags.timeout);
+  Supervisor supervisor(arguments.shader.file, flags.timeout, flags.shows_progress);
   const std::unique_ptr<Device> device = LW_TRY(open_device(flags));
   const spirv::Module module = LW_TRY(load_shader(arguments.shader, arguments.source));
   const job::RunOptions options = supervisor.run_options(flags.code.subgroup_size, results);
@@ -60,12 +60,11 @@ Result<> check_run_arguments(const RunArguments& arguments) {
   return {};
 }
 
-void put_under_tool(RunArguments& arguments, reference::Tool& tool) {
+void prepare_for_tool(RunArguments& arguments) {
   if (!arguments.device.name.empty() && arguments.device.name != "reference") {
     print_error(fmt::format("note: this runs on the reference device, and not on '{}'\n", arguments.device.name));
   }
   arguments.device.name = "reference";
-  arguments.device.tool = &tool;
   arguments.source.is_inspected = true;
 }
 

@@ -9,8 +9,8 @@ namespace lanewise::cli {
 // Refuses flags that do not fit the file, and outputs that could not be saved.
 Result<> check_run_arguments(const RunArguments& arguments);
 
-// From now on they mean the reference device under this tool, with all the debug information that there is.
-void put_under_tool(RunArguments& arguments, reference::Tool& tool);
+// From now on they mean the reference device, with all the debug information that there is.
+void prepare_for_tool(RunArguments& arguments);
 
 // What a run leaves for its user.
 struct RunOutcome {

@@ -22,9 +22,9 @@ void show(const Progress& progress) {
 
 }  // namespace
 
-Supervisor::Supervisor(const std::string& file, double seconds)
+Supervisor::Supervisor(const std::string& file, double seconds, bool shows_progress)
     : file_(in_file(file)), watchdog_(control_, Seconds(seconds)) {
-  if (can_show_progress()) progress_.emplace(control_, show);
+  if (shows_progress && can_show_progress()) progress_.emplace(control_, show);
   if (seconds <= 0) return;
   backstop_ = std::jthread([this, seconds](const std::stop_token& stop) {
     if (!sleep_unless_stopped(stop, Seconds(seconds) + time_to_stop)) return;

@@ -9,7 +9,7 @@ namespace lanewise::cli {
 class Supervisor {
  public:
   // A limit of 0 seconds means none.
-  Supervisor(const std::string& file, double seconds);
+  Supervisor(const std::string& file, double seconds, bool shows_progress = true);
   ~Supervisor();
 
   job::RunOptions run_options(uint32_t subgroup_size, std::vector<job::Snapshot>* results = nullptr);

@@ -46,7 +46,7 @@ std::string element_name(const Module& module, const Layout& layout) {
   }
   if (const auto scalar = layout.scalar()) return scalar_type_name(*scalar);
   switch (type.opcode()) {
-    case Op::OpTypeVector: return fmt::format("{}vec{}", prefix_of(layout.part(0).scalar()), layout.part_count());
+    case Op::OpTypeVector: return vector_type_name(*layout.part(0).scalar(), layout.part_count());
     case Op::OpTypeMatrix: {
       const Layout column = layout.part(0);
       const std::string rows =
@@ -64,6 +64,10 @@ std::string element_name(const Module& module, const Layout& layout) {
 }
 
 }  // namespace
+
+std::string vector_type_name(ScalarType component, uint32_t count) {
+  return fmt::format("{}vec{}", prefix_of(component), count);
+}
 
 std::string type_name(const Module& module, const Layout& layout) {
   std::string lengths;

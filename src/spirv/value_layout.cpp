@@ -4,15 +4,15 @@
 
 #include <fmt/core.h>
 
-#include "spirv/scalar_text.h"
 #include "spirv/type_name.h"
 
 namespace lanewise::spirv {
 namespace {
 
-void append_value(std::string& text, const ValueLayout& layout, const std::byte* bytes, uint64_t& scalars_left) {
+void append_value(std::string& text, const ValueLayout& layout, const std::byte* bytes, uint64_t& scalars_left,
+                  ScalarFormat format) {
   if (layout.parts.empty()) {
-    text += layout.scalar ? format_scalar(*layout.scalar, bytes) : layout.type;
+    text += layout.scalar ? format(*layout.scalar, bytes) : layout.type;
     scalars_left -= scalars_left != 0;
     return;
   }
@@ -25,7 +25,7 @@ void append_value(std::string& text, const ValueLayout& layout, const std::byte*
       break;
     }
     if (layout.is_struct()) text += layout.part(index).name + " = ";
-    append_value(text, layout.part(index), bytes + layout.offset_of(index), scalars_left);
+    append_value(text, layout.part(index), bytes + layout.offset_of(index), scalars_left, format);
   }
   text += brackets[1];
 }
@@ -39,10 +39,6 @@ uint64_t part_at(const ValueLayout& layout, uint64_t offset) {
   }
   const auto closeness = [&](const ValueLayout& member) { return member.offset <= offset ? member.offset + 1 : 0; };
   return std::ranges::max_element(layout.parts, {}, closeness) - layout.parts.begin();
-}
-
-bool ends_in_runtime_array(const ValueLayout& layout) {
-  return layout.is_struct() ? ends_in_runtime_array(layout.parts.back()) : layout.is_array() && layout.count == 0;
 }
 
 }  // namespace
@@ -74,7 +70,7 @@ uint64_t ValueLayout::size() const {
 
 ValueLayout ValueLayout::fitted_to(uint64_t bytes) const {
   ValueLayout fitted = *this;
-  if (!ends_in_runtime_array(*this)) return fitted;
+  if (!ends_in_runtime_array()) return fitted;
   if (is_struct()) {
     fitted.parts.back() = parts.back().fitted_to(bytes - std::min(bytes, parts.back().offset));
   } else if (const uint64_t last = parts[0].size(); bytes >= last) {
@@ -84,9 +80,9 @@ ValueLayout ValueLayout::fitted_to(uint64_t bytes) const {
   return fitted;
 }
 
-std::string value_text(const ValueLayout& layout, const std::byte* bytes, uint64_t most_scalars) {
+std::string value_text(const ValueLayout& layout, const std::byte* bytes, uint64_t most_scalars, ScalarFormat format) {
   std::string text;
-  append_value(text, layout, bytes, most_scalars);
+  append_value(text, layout, bytes, most_scalars, format);
   return text;
 }
 
@@ -96,7 +92,7 @@ std::string path_to(const ValueLayout& layout, uint64_t offset, uint64_t size) {
   if (!layout.is_struct() && layout.count != 0 && index >= layout.count) return "";
   const ValueLayout& part = layout.part(index);
   const uint64_t inside = offset - layout.offset_of(index);
-  if (offset < layout.offset_of(index) || (inside + size > part.size() && !ends_in_runtime_array(part))) return "";
+  if (offset < layout.offset_of(index) || (inside + size > part.size() && !part.ends_in_runtime_array())) return "";
   const std::string step = layout.is_struct()                ? "." + part.name
                            : layout.is_vector() && index < 4 ? std::string{'.', "xyzw"[index]}
                                                              : fmt::format("[{}]", index);

@@ -27,6 +27,9 @@ class Machine {
   // The same, in the memory of one that this machine started earlier.
   void restart(Workgroup& group, const std::array<uint32_t, 3>& id) const;
 
+  // Makes memory() refer to its shared variables, as running it does.
+  void attach(Workgroup& group) { memory_.attach(group); }
+
   // Runs one instruction in one subgroup. The workgroup must not have finished.
   void step(Workgroup& group);
   // Runs until the workgroup has finished or the dispatch is asked to stop. It can be resumed after that.

@@ -5,6 +5,7 @@
 
 #include <lanewise/spirv/io.h>
 
+#include "front/glsl/compile.h"
 #include "job/data/compare.h"
 #include "runtime/device.h"
 #include "runtime/progress.h"
@@ -27,7 +28,8 @@ struct JobOptions {
 
 struct JobShader {
   std::string name;
-  spirv::Module module;  // valid
+  spirv::Module module;                    // valid
+  std::optional<glsl::Options> glsl = {};  // that it was compiled with, if it is GLSL
 };
 
 // A job that is parsed and whose shaders are compiled. Running it does not change it.

@@ -51,6 +51,17 @@ Result<ShaderText> text_of(const amber::Shader& shader, const Job& job) {
   return ShaderText{LW_TRY(read_source(job.folder / std::get<amber::FileName>(shader.code).path))};
 }
 
+glsl::Options glsl_options_for(const amber::Shader& shader, spirv::TargetEnv env, const JobOptions& options) {
+  const auto* block = shader.is_passthrough ? nullptr : std::get_if<amber::TextBlock>(&shader.code);
+  return {.stage = model_of(shader.stage),
+          .env = env,
+          .defines = options.defines,
+          .include_folders = options.include_folders,
+          .first_line = block != nullptr ? block->first_line : 1,
+          .line_count = block != nullptr ? block->line_count : 0,
+          .has_debug_info = options.has_debug_info};
+}
+
 Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const JobOptions& options) {
   if (shader.language == amber::Language::spirv_binary) {
     const fs::path path = job.folder / std::get<amber::FileName>(shader.code).path;
@@ -69,13 +80,7 @@ Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const
         text.source,
         {.env = env, .lines = text.lines, .stage = model_of(shader.stage), .has_debug_info = options.has_debug_info});
   }
-  return glsl::compile(text.source, {.stage = model_of(shader.stage),
-                                     .env = env,
-                                     .defines = options.defines,
-                                     .include_folders = options.include_folders,
-                                     .first_line = text.lines.first,
-                                     .line_count = text.lines.count,
-                                     .has_debug_info = options.has_debug_info});
+  return glsl::compile(text.source, glsl_options_for(shader, env, options));
 }
 
 Result<spirv::Module> valid_module(const amber::Shader& shader, const Job& job, const JobOptions& options) {
@@ -110,6 +115,8 @@ Result<Job> load_job(std::shared_ptr<const Source> source, const fs::path& folde
     Result<spirv::Module> module = valid_module(shader, job, options);
     if (!module) return located(module.error(), shader.location);
     job.shaders.push_back({shader.name, std::move(*module)});
+    if (shader.language == amber::Language::glsl)
+      job.shaders.back().glsl = glsl_options_for(shader, LW_TRY(env_of(shader, *job.script, options)), options);
   }
   return job;
 }

@@ -1,0 +1,192 @@
+#include "debug/values/evaluator.h"
+
+#include <algorithm>
+#include <cctype>
+#include <charconv>
+
+#include <fmt/core.h>
+
+#include "back/reference/numbers.h"
+#include "base/error.h"
+#include "spirv/scalar_text.h"
+
+namespace lanewise::debug {
+namespace {
+
+constexpr uint32_t most_nested_indices = 64;
+// A macro may name any local, so they are all passed in when the expression does not compile without them.
+constexpr uint64_t largest_implicit_operand = 1024;
+
+bool is_in_word(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
+
+std::optional<int64_t> as_integer(const Variable& value) {
+  const std::optional<spirv::ScalarType> type = value.layout->scalar;
+  if (!type || type->kind == spirv::ScalarKind::floating_point) return std::nullopt;
+  const uint64_t bits = load_scalar(*type, value.bytes);
+  return type->kind == spirv::ScalarKind::signed_integer ? reference::signed_value(bits, type->bits)
+                                                         : static_cast<int64_t>(bits);
+}
+
+class ExpressionScanner {
+ public:
+  ExpressionScanner(std::string_view text, const View& view, const symbols::Frame* frame, Calculator& calculator,
+                    bool is_guarded, uint32_t depth)
+      : text_(text), view_(view), frame_(frame), calculator_(calculator), is_guarded_(is_guarded), depth_(depth) {}
+
+  Result<Variable> evaluate() {
+    std::string rest;
+    std::vector<Variable> operands;
+    for (skip_blanks(); at_ < text_.size();) {
+      const size_t start = at_;
+      const std::string_view word = read_word(rest);
+      const size_t last = rest.find_last_not_of(" \t");
+      const bool is_name = !word.empty() && (last == std::string::npos || rest[last] != '.') && peek() != '(';
+      std::optional<Variable> found = is_name ? LW_TRY(read_path(word)) : std::nullopt;
+      if (found && rest.empty() && peek() == '\0') return std::move(*found);
+      if (found && found->summary.empty()) {
+        rest += found->name = operand_name(*found, operands);
+        if (std::ranges::count(operands, found->name, &Variable::name) == 0) operands.push_back(std::move(*found));
+      } else {
+        at_ = start + std::max<size_t>(word.size(), 1);
+        rest += text_.substr(start, at_ - start);
+      }
+    }
+    if (rest.empty()) return error({}, "an expression is needed");
+    Result<Variable> result = calculator_.calculate(rest, operands, view_);
+    if (Result<Variable> with_all = result ? Error() : calculator_.calculate(rest, with_locals(operands), view_))
+      result = std::move(with_all);
+    if (result) result->name = result->path = fmt::format("({})", text_);
+    return result;
+  }
+
+ private:
+  void skip_blanks() { at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size()); }
+  char peek() const {
+    const size_t next = text_.find_first_not_of(" \t\r\n", at_);
+    return next != std::string_view::npos ? text_[next] : '\0';
+  }
+
+  // Assembly's "%12" is a name wherever it cannot be a remainder.
+  std::string_view read_word(std::string_view before) {
+    const size_t start = at_;
+    const size_t last = before.find_last_not_of(" \t");
+    const bool follows_value =
+        last != std::string_view::npos && (is_in_word(before[last]) || before[last] == ')' || before[last] == ']');
+    if (at_ < text_.size() && text_[at_] == '%' && !follows_value) ++at_;
+    while (at_ < text_.size() && is_in_word(text_[at_])) ++at_;
+    return text_.substr(start, at_ - start);
+  }
+
+  static std::string operand_name(const Variable& found, const std::vector<Variable>& operands) {
+    const bool is_plain = std::ranges::all_of(found.path, is_in_word) && !found.path.starts_with("gl_");
+    return is_plain ? found.path : fmt::format("value_{}_", operands.size());
+  }
+
+  std::vector<Variable> with_locals(std::vector<Variable> operands) const {
+    for (Variable& local : view_.variables(frame_, Storage::local)) {
+      const bool is_plain = std::ranges::all_of(local.name, is_in_word) && local.summary.empty() &&
+                            local.layout->size() <= largest_implicit_operand;
+      if (is_plain && std::ranges::count(operands, local.name, &Variable::name) == 0)
+        operands.push_back(std::move(local));
+    }
+    return operands;
+  }
+
+  Result<int64_t> read_index() {
+    const size_t start = at_ = text_.find('[', at_) + 1;
+    for (int open = 1; open > 0; ++at_) {
+      if (at_ == text_.size()) return error({}, "a '[' is not closed");
+      open += (text_[at_] == '[') - (text_[at_] == ']');
+    }
+    const std::string_view inner = text_.substr(start, at_ - 1 - start);
+    int64_t literal = 0;
+    const auto [end, problem] = std::from_chars(inner.begin(), inner.end(), literal);
+    if (problem == std::errc() && end == inner.end()) return literal;
+    if (depth_ == most_nested_indices) return error({}, "indices are nested more than {} deep", most_nested_indices);
+    const std::optional<int64_t> index =
+        as_integer(LW_TRY(ExpressionScanner(inner, view_, frame_, calculator_, is_guarded_, depth_ + 1).evaluate()));
+    if (!index) return error({}, "the index '{}' is not an integer", inner);
+    return *index;
+  }
+
+  // Nothing if the word is no variable's name.
+  Result<std::optional<Variable>> read_path(std::string_view word) {
+    std::optional<Variable> found = view_.find(frame_, word);
+    if (!found && !word.starts_with('%')) found = view_.find(frame_, fmt::format("%{}", word));
+    if (!found && word.starts_with('%')) found = view_.find(frame_, word.substr(1));
+    const auto is_one_of_many = [&](const Name& name) {
+      return name.text.starts_with(word) && name.text[word.size()] == '[';
+    };
+    if (!found && peek() == '[' && std::ranges::any_of(view_.scene.globals, is_one_of_many)) {
+      const std::string name = fmt::format("{}[{}]", word, LW_TRY(read_index()));
+      if (!(found = view_.find(nullptr, name))) return error({}, "the shader has no '{}'", name);
+    }
+    while (found && LW_TRY(read_step(*found))) {
+    }
+    return found;
+  }
+
+  // False where the path ends.
+  Result<bool> read_step(Variable& value) {
+    if (peek() == '[' && !value.layout->parts.empty() && !value.layout->is_struct()) {
+      const int64_t index = LW_TRY(read_index());
+      const bool is_inside = index >= 0 && index < value.part_count();
+      if (!is_inside && !is_guarded_)
+        return error({}, "index {} is outside '{}', which has {} elements", index, value.path, value.part_count());
+      value = is_inside ? value.part(index)
+                        : Variable::holding(value.path + "[]", {value.layout, &value.layout->part(0)}, {});
+      return true;
+    }
+    if (peek() != '.') return false;
+    const size_t before = std::exchange(at_, text_.find('.', at_) + 1);
+    skip_blanks();
+    const std::string_view member = read_word(")");
+    if (member == "length" && value.layout->is_array() && text_.substr(at_).starts_with("()")) {
+      at_ += 2;
+      value = LW_TRY(calculator_.calculate(std::to_string(value.part_count()), {}, view_));
+      value.path += "()";
+      return true;
+    }
+    const Variable whole = view_.dereference(value).value_or(value);
+    if (const std::optional<uint32_t> index = index_of(*whole.layout, member)) return value = whole.part(*index), true;
+    if (whole.layout->is_struct()) return error({}, "'{}' has no member '{}'", whole.path, member);
+    at_ = before;
+    return false;
+  }
+
+  static std::optional<uint32_t> index_of(const spirv::ValueLayout& layout, std::string_view member) {
+    size_t index = layout.is_struct()
+                       ? std::ranges::find(layout.parts, member, &spirv::ValueLayout::name) - layout.parts.begin()
+                       : SIZE_MAX;
+    if (const size_t letter = std::string_view("xyzwrgbastpq").find(member);
+        layout.is_vector() && member.size() == 1 && letter != std::string_view::npos)
+      index = letter % 4;
+    return index < layout.part_count() ? std::optional<uint32_t>(index) : std::nullopt;
+  }
+
+  std::string_view text_;
+  const View& view_;
+  const symbols::Frame* frame_;
+  Calculator& calculator_;
+  bool is_guarded_;
+  uint32_t depth_;
+  size_t at_ = 0;
+};
+
+}  // namespace
+
+// Paths are followed before anything is worked out. So where the text may guard an index, a stray one reads as zero.
+Result<Variable> evaluate(const std::string& text, const View& view, const symbols::Frame* frame,
+                          Calculator& calculator) {
+  const bool is_guarded = text.find("&&") != std::string::npos || text.find("||") != std::string::npos ||
+                          text.find('?') != std::string::npos;
+  return ExpressionScanner(text, view, frame, calculator, is_guarded, 0).evaluate();
+}
+
+Result<bool> is_true(const std::string& text, const View& view, const symbols::Frame* frame, Calculator& calculator) {
+  const Variable value = LW_TRY(evaluate(text, view, frame, calculator));
+  if (const std::optional<int64_t> number = as_integer(value)) return *number != 0;
+  return error({}, "a condition must be a bool, and '{}' is of type {}", text, value.layout->type);
+}
+
+}  // namespace lanewise::debug
