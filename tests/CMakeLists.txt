@@ -6,7 +6,7 @@ target_link_libraries(ir_tests PRIVATE SPIRV-Tools-static)
 
 lanewise_test_program(runtime_tests FOLDERS runtime amber ROOMS runtime amber)
 
-lanewise_test_program(reference_tests FOLDERS back/reference ROOMS back/reference front/glsl)
+lanewise_test_program(reference_tests FOLDERS back/reference check ROOMS check front/glsl)
 target_sources(reference_tests PRIVATE support/modules.cpp)
 
 # One program for all that links LLVM, which is slow to do.

@@ -14,6 +14,12 @@ std::string_view verb_of(const reference::Operation& operation) {
   return operation.role == Role::stores || opcode == spv::Op::OpImageWrite ? "written" : "read";
 }
 
+bool holds(const Event& event, Cell pointer) {
+  const reference::Transfer& transfer = *event.operation.transfer;
+  if (!transfer.is_own) return event.memory.find(pointer, transfer.size) != nullptr;
+  return event.memory.region(reference::region_number(pointer)).holds_scalars(pointer, transfer.size);
+}
+
 std::string stray_text(const AccessPath::Stray& stray) {
   return fmt::format("index {} is outside '{}', which has {} element{}", stray.index, stray.array, stray.length,
                      stray.length == 1 ? "" : "s");
@@ -63,15 +69,18 @@ std::vector<Bounds::Level> Bounds::levels_of(spirv::Id pointer) const {
 Mask Bounds::check_access(const Event& event, Mask lanes) {
   const reference::Transfer& transfer = *event.operation.transfer;
   const Cell* pointers = event.row(event.operation.operands[0]);
+  if (!transfer.is_physical && lanes != 0) {
+    // Nearly always all lanes are in one region, and then the highest decides.
+    Cell lowest = UINT64_MAX;
+    Cell highest = 0;
+    reference::for_each_lane(lanes, [&](size_t lane) {
+      lowest = std::min(lowest, pointers[lane]), highest = std::max(highest, pointers[lane]);
+    });
+    if (reference::region_number(lowest ^ highest) == 0 && holds(event, highest)) return lanes;
+  }
   Mask outside = 0;
-  if (transfer.is_own) {
-    for (const uint32_t lane : Lanes(lanes)) {
-      const reference::Region& region = event.memory.region(reference::region_number(pointers[lane]));
-      outside |= Mask{!region.holds_scalars(pointers[lane], transfer.size)} << lane;
-    }
-  } else if (!transfer.is_physical) {
-    for (const uint32_t lane : Lanes(lanes))
-      outside |= Mask{event.memory.find(pointers[lane], transfer.size) == nullptr} << lane;
+  if (!transfer.is_physical) {
+    for (const uint32_t lane : Lanes(lanes)) outside |= Mask{!holds(event, pointers[lane])} << lane;
   } else {
     for (const uint32_t lane : Lanes(lanes)) outside |= Mask{event.pointer(lane) == 0} << lane;
     for (const Level& level : physical_levels_.at(&event.operation)) {

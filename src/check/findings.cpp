@@ -33,11 +33,12 @@ Finding& Findings::add(Finding finding) {
   return *known;
 }
 
-std::vector<Finding> Findings::settled() const {
+std::vector<Finding> Findings::without_consequences(const std::deque<Finding>& findings) const {
   std::vector<Finding> kept;
-  for (const Finding& finding : reported_) {
+  for (const Finding& finding : findings) {
     const auto is_cause = [&](const Finding& cause) { return explains(cause, finding); };
-    if (std::ranges::none_of(reported_, is_cause)) kept.push_back(finding);
+    if (std::ranges::none_of(reported_, is_cause) && std::ranges::none_of(suppressed_, is_cause))
+      kept.push_back(finding);
   }
   return kept;
 }

@@ -21,12 +21,14 @@ class Findings {
 
   // Those that are not suppressed, in the order in which they were found.
   const std::deque<Finding>& so_far() const { return reported_; }
-  size_t suppressed_count() const { return suppressed_.size(); }
   // The same without what another one explains, such as a race across a barrier that diverged.
-  std::vector<Finding> settled() const;
+  std::vector<Finding> settled() const { return without_consequences(reported_); }
+  size_t suppressed_count() const { return without_consequences(suppressed_).size(); }
 
  private:
   using Key = std::tuple<Kind, std::string, std::string, std::string>;
+
+  std::vector<Finding> without_consequences(const std::deque<Finding>& findings) const;
 
   Suppressions suppressions_;
   std::string note_;

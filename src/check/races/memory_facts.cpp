@@ -46,6 +46,7 @@ class FactFinder {
     for (const size_t index : merely_non_private_) {
       if (!has_availability_) facts_.operations[index].coherence = Reach::invocation;
     }
+    facts_.has_private_accesses = any([](const OperationFacts& each) { return each.coherence < Reach::workgroup; });
   }
 
  private:

@@ -47,6 +47,7 @@ struct MemoryFacts {
   std::vector<OperationFacts> operations;
   std::unordered_map<spirv::Id, MemoryUse> uses;  // none stands for device addresses
   bool has_narrow_atomics = false;
+  bool has_private_accesses = false;        // even to the rest of their workgroup
   bool has_atomic_synchronization = false;  // it has both atomics and something that releases
 };
 

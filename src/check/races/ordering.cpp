@@ -29,6 +29,7 @@ Ordering::Ordering(const reference::Program& program, bool has_atomics)
 
 void Ordering::start_workgroup(Tick now) {
   group_start_ = known_to_all_ = now;
+  last_barrier_ = 0;
   for (uint32_t index = 0; index < subgroups_.size(); ++index) {
     for (const uint32_t lane : Lanes(subgroups_[index].with_knowledge)) invocations_[(index << lane_bits_) + lane] = {};
     subgroups_[index] = {subgroups_[index].present};
@@ -57,7 +58,7 @@ Ordering::Invocation& Ordering::edit(uint32_t invocation) {
   return invocations_[invocation];
 }
 
-void Ordering::widen(uint32_t subgroup, Stamp& stamp, Stamp more, Node& overflow) {
+inline void Ordering::widen(uint32_t subgroup, Stamp& stamp, Stamp more, Node& overflow) {
   if (stamp.covers(more)) return;
   if (!more.covers(stamp)) add(overflow, fact(subgroup, stamp));
   stamp = more;
@@ -131,15 +132,17 @@ void Ordering::pass_subgroup_barrier(uint32_t subgroup, Mask lanes) {
   tell(lanes, shared);
 }
 
-void Ordering::pass_workgroup_barrier() {
+void Ordering::pass_workgroup_barrier(std::span<const Tick> last_accesses, Tick now) {
   add(known_to_group_, std::exchange(fenced_for_group_, Knowledge::nothing));
-  Tick earliest = last_release_;
+  Tick earliest = last_barrier_ = now;
   for (uint32_t index = 0; index < subgroups_.size(); ++index) {
     Subgroup& each = subgroups_[index];
     widen(index, each.known_to_group, std::exchange(each.fenced_for_group, {}), known_to_group_);
-    earliest = std::min(earliest, each.known_to_group.lanes == each.present ? each.known_to_group.before : 0);
+    const Tick known =
+        each.known_to_group.lanes == each.present ? std::max(each.known_to_group.before, known_to_all_) : known_to_all_;
+    if (last_accesses[index] >= known) earliest = std::min(earliest, known);
   }
-  known_to_all_ = std::max(known_to_all_, earliest);
+  known_to_all_ = earliest;
   whole_group_knowledge_.reset();
 }
 

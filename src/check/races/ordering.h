@@ -31,11 +31,24 @@ class Ordering {
     return (tick >= group_start_ && tick < known_to_all_) || precedes_in_part(other, tick, invocation);
   }
 
+  // What is known without asking, for the lanes of one subgroup: the workgroup's accesses before the first tick precede
+  // theirs, and nobody else's from the second on.
+  struct Horizon {
+    Tick all_before = 0;
+    Tick none_from = 0;
+  };
+  Horizon horizon(uint32_t subgroup) const {
+    const Subgroup& own = subgroups_[subgroup];
+    const bool knows_more = known_to_group_ != Knowledge::nothing || own.with_knowledge != 0;
+    return {known_to_all_, knows_more ? last_release_ : std::max(last_barrier_, own.known_to_team.before)};
+  }
+
   // A fence. With `is_for_atomics`, atomics that follow it release too, and otherwise only a barrier passes it on.
   void release(uint32_t subgroup, Mask lanes, Reach scope, Tick now, bool is_for_atomics);
   void acquire(uint32_t subgroup, Mask lanes, Reach scope);
   void pass_subgroup_barrier(uint32_t subgroup, Mask lanes);
-  void pass_workgroup_barrier();
+  // Each subgroup's last access had the tick that is given for it.
+  void pass_workgroup_barrier(std::span<const Tick> last_accesses, Tick now);
 
   void read_atomically(const Atomic& atomic, bool acquires);
   // `released` is the tick, if it has release semantics itself. An update carries on what was released there before.
@@ -84,6 +97,7 @@ class Ordering {
 
   Tick group_start_ = 0;
   Tick known_to_all_ = 0;
+  Tick last_barrier_ = 0;
   std::vector<Subgroup> subgroups_;
   std::vector<Invocation> invocations_;
   Node known_to_group_ = Knowledge::nothing;

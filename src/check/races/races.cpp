@@ -5,6 +5,7 @@
 #include <fmt/format.h>
 
 #include "check/access_path.h"
+#include "check/races/quick_check.h"
 
 namespace lanewise::check {
 namespace {
@@ -28,7 +29,8 @@ Races::Races(Reporter& reporter, const MemoryFacts& facts, Sites& sites, const r
       facts_(facts),
       sites_(sites),
       memory_(program_, facts, memory, own_set_of(reporter.stage())),
-      lane_bits_(std::countr_zero(program_.subgroup_size)) {
+      lane_bits_(std::countr_zero(program_.subgroup_size)),
+      last_accesses_(program_.subgroup_count()) {
   for (size_t channel = 0; channel < channel_count; ++channel) {
     if (memory_.has(static_cast<Channel>(channel)))
       orderings_[channel].emplace(program_, facts.has_atomic_synchronization);
@@ -61,12 +63,13 @@ void Races::synchronize(const Event& event) {
       each.release(subgroup, event.active, facts.scope, tick, !facts.execution || facts.scope > *facts.execution);
     if (channel == Channel::execution && facts.execution)
       each.release(subgroup, event.active, *facts.execution, tick, false);
-    if (facts.execution >= Reach::subgroup) each.pass_subgroup_barrier(subgroup, event.active);
+    if (facts.execution == Reach::subgroup) each.pass_subgroup_barrier(subgroup, event.active);
   });
 }
 
 void Races::leave_barrier() {
-  for_each_ordering([](Channel, Ordering& each) { each.pass_workgroup_barrier(); });
+  const Tick tick = advance();
+  for_each_ordering([&](Channel, Ordering& each) { each.pass_workgroup_barrier(last_accesses_, tick); });
 }
 
 // The pointer's region must have a shadow.
@@ -84,26 +87,64 @@ void Races::access(const Event& event, Mask inside) {
   if (!is_watching() || inside == 0) return;
   const Cell* pointers = event.row(operation.operands[0]);
   const bool is_physical = operation.transfer->is_physical;
-  const auto has_shadow = [&](uint32_t lane) {
-    return memory_.view(reference::region_number(is_physical ? event.pointer(lane) : pointers[lane])).shadow != nullptr;
-  };
-  Mask watched = 0;
-  for (const uint32_t lane : Lanes(inside)) watched |= Mask{has_shadow(lane)} << lane;
-  watched = reporter_.without_helpers(event, watched);
-  if (watched == 0) return;
+  const uint32_t first_region = reference::region_number(pointers[*Lanes(inside)]);
+  Cell differences = 0;
+  reference::for_each_lane(
+      inside, [&](size_t lane) { differences |= pointers[lane] ^ reference::make_pointer(first_region, 0); });
+  const bool is_one_region = !is_physical && reference::region_number(differences) == 0;
+  if (is_one_region && memory_.view(first_region).shadow == nullptr) return;
 
+  const Mask lanes = reporter_.without_helpers(event, inside);
   const AccessKind kind = operation.role == Role::loads ? AccessKind::read : AccessKind::write;
   Visit visit = {
       .event = event, .facts = facts, .record = {kind, 0, sites_.of(event), now_}, .size = operation.transfer->size};
-  Cell last = 0;
-  uint32_t repeats = 0;
-  for (const uint32_t lane : Lanes(watched)) {
-    // Two lanes of a subgroup that read one place stand for all that do.
-    repeats = std::exchange(last, pointers[lane]) == pointers[lane] ? repeats + 1 : 0;
-    if (repeats > 1 && kind == AccessKind::read && !facts_.has_atomic_synchronization) continue;
-    aim(visit, is_physical ? event.pointer(lane) : last);
-    visit.record = visit.record.with_invocation(event.local_index(lane));
-    facts.is_atomic ? access_atomically(visit, lane) : access_elements(visit);
+  if (is_one_region && !facts.is_atomic) {
+    aim(visit, pointers[*Lanes(inside)]);
+    access_together(visit, lanes);
+  } else {
+    for (const uint32_t lane : Lanes(lanes)) {
+      const Cell pointer = event.pointer(lane);
+      if (memory_.view(reference::region_number(pointer)).shadow == nullptr) continue;
+      aim(visit, pointer);
+      visit.record = visit.record.with_invocation(event.local_index(lane));
+      facts.is_atomic ? access_atomically(visit, lane) : access_elements(visit);
+    }
+  }
+  last_accesses_[event.group.current] = now_;
+}
+
+void Races::access_together(Visit visit, Mask lanes) {
+  const Event& event = visit.event;
+  const Cell* pointers = event.row(event.operation.operands[0]);
+  const Shadow& shadow = *visit.shadow;
+  const bool is_read = visit.record.kind() == AccessKind::read;
+  const Ordering::Horizon of_writes = ordering(visit.channel).horizon(event.group.current);
+  const Ordering::Horizon of_reads = ordering(Channel::execution).horizon(event.group.current);
+  const QuickCheck quick = {.oldest = visit.channel == Channel::shared ? group_start_ : 1,
+                            .group_start = group_start_,
+                            .writes_settled = facts_.has_private_accesses ? 0 : of_writes.all_before,
+                            .reads_settled = of_reads.all_before,
+                            .reads_unordered = of_reads.none_from,
+                            .step = shadow.plane_size,
+                            .lane_bits = lane_bits_};
+  const Record record = visit.record;
+  const uint32_t first_invocation = event.subgroup.first_invocation;
+  const uint32_t unit_bits = shadow.unit_bits;
+  for (const spirv::Element& element : event.operation.transfer->elements) {
+    for (uint32_t inner = 0; inner < element.type.bits / 8U; inner += 1U << unit_bits) {
+      Record* const records = shadow.records_at(memory_.view(visit.region).offset + element.offset + inner);
+      Mask rest = 0;
+      reference::for_each_lane(lanes, [&](size_t lane) {
+        Record* first = records + (reference::pointer_offset(pointers[lane]) >> unit_bits);
+        const Record now = record.with_invocation(first_invocation + lane);
+        if (!(is_read ? quick.read(first, now) : quick.write(first, now))) rest |= reference::lane_bit(lane);
+      });
+      for (const uint32_t lane : Lanes(rest)) {
+        visit.start = reference::pointer_offset(pointers[lane]);
+        visit.record = record.with_invocation(first_invocation + lane);
+        check_unit(visit, visit.start + element.offset + inner);
+      }
+    }
   }
 }
 
@@ -157,6 +198,7 @@ void Races::access_texel(const Event& event, const reference::TexelAccess& acces
                  .facts = facts_.operations[program_.index_of(event.operation)],
                  .record = {kind, event.local_index(access.lane), sites_.of(event), now_},
                  .size = access.bytes.size()};
+  last_accesses_[event.group.current] = now_;
   aim(visit, reference::make_pointer(access.region, start));
   for (uint64_t inner = 0; inner < visit.size; inner += uint64_t{1} << visit.shadow->unit_bits)
     check_unit(visit, start + inner);

@@ -43,6 +43,7 @@ class Races {
   bool is_watching() const { return memory_.has(Channel::execution) && now_ < Record::most_ticks; }
 
   void aim(Visit& visit, Cell pointer) const;
+  void access_together(Visit visit, Mask lanes);
   void access_elements(const Visit& visit);
   void access_atomically(Visit& visit, uint32_t lane);
   void check_unit(const Visit& visit, uint64_t offset);
@@ -61,6 +62,7 @@ class Races {
   std::array<std::optional<Ordering>, channel_count> orderings_;
   PastWorkgroups past_;
   uint32_t lane_bits_;
+  std::vector<Tick> last_accesses_;  // by subgroup
   Tick now_ = 1;
   Tick group_start_ = 1;
 };

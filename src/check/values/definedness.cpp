@@ -33,7 +33,7 @@ Definedness::Definedness(Reporter& reporter, const reference::AddressSpace& memo
       unit_bits_ = std::min<uint32_t>(unit_bits_, std::countr_zero(element.type.bits / 8U));
     });
   }
-  shared_at_start_.resize((program.shared_bytes >> unit_bits_) + 1, unwritten);
+  shared_at_start_.resize((program.shared_bytes + (1U << unit_bits_) - 1) >> unit_bits_, unwritten);
   for (size_t index = 0; index < program.variables.size(); ++index) {
     const reference::Variable& variable = program.variables[index];
     if (variable.storage == spv::StorageClass::Workgroup)
@@ -43,6 +43,7 @@ Definedness::Definedness(Reporter& reporter, const reference::AddressSpace& memo
     const bool is_zeroed = global.opcode() == spv::Op::OpVariable && global.operand_count() > 1;
     if (is_zeroed && spv::StorageClass{global.operand(0)} == spv::StorageClass::Workgroup) mark_zeroed(global.result());
   }
+  unsound_at_start_ = std::ranges::count(shared_at_start_, unwritten);
 }
 
 // Blocks share their memory, so one that the code never names may zero another.
@@ -59,7 +60,10 @@ void Definedness::mark_zeroed(spirv::Id variable) {
 }
 
 // The rows need nothing: a lane reads none that it has not written.
-void Definedness::start_workgroup() { shared_ = shared_at_start_; }
+void Definedness::start_workgroup() {
+  shared_ = shared_at_start_;
+  unsound_units_ = unsound_at_start_;
+}
 
 void Definedness::report(const Event& event, const Value& value, Mask lanes, Use use) {
   for (const uint32_t lane : Lanes(lanes)) origins_.report_use(event, lane, rows(event.group).origin(value, lane), use);
@@ -136,7 +140,7 @@ void Definedness::load(const Event& event, Mask inside) {
                              .contents.part(pointer_offset(pointers[lane]), op.result.count);
       if (reference::has_lane(shadow.poisoned(held), lane)) shadow.copy(op.result, held, lane_bit(lane));
     }
-  } else if (inside != 0 && is_shared(event, *Lanes(inside))) {
+  } else if (inside != 0 && is_shared(event, *Lanes(inside)) && unsound_units_ != 0) {
     for (const spirv::Element& element : op.transfer->elements) {
       const uint32_t last = std::max(element.type.bits / 8U >> unit_bits_, 1U) - 1;
       for (const uint32_t lane : Lanes(inside)) {
@@ -196,11 +200,12 @@ void Definedness::store(const Event& event, Mask inside) {
   const Cell* pointers = event.row(op.operands[0]);
   for (const spirv::Element& element : op.transfer->elements) {
     const reference::Row row = value.row + element.index;
+    if (unsound_units_ == 0 && (shadow.poisoned(row) & inside) == 0) continue;
     const uint32_t units = std::max(element.type.bits / 8U >> unit_bits_, 1U);
     for (const uint32_t lane : Lanes(inside)) {
       OriginId* held = shared_at(pointers[lane] + element.offset);
       const OriginId origin = reference::has_lane(shadow.poisoned(row), lane) ? shadow.origin(row, lane) : sound;
-      for (uint32_t unit = 0; unit < units; ++unit) held[unit] = origin;
+      for (uint32_t unit = 0; unit < units; ++unit) set_unit(held[unit], origin);
     }
   }
 }
@@ -231,7 +236,7 @@ void Definedness::update(const Event& event, Mask inside) {
       if (reference::has_lane(shadow.poisoned(op.operands[operand]), lane))
         origin = shadow.origin(op.operands[operand], lane);
     }
-    if (origin != *held) std::fill_n(held, op.transfer->size >> unit_bits_, origin);
+    for (uint64_t unit = 0; unit < op.transfer->size >> unit_bits_; ++unit) set_unit(held[unit], origin);
   }
 }
 

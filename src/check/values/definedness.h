@@ -42,6 +42,10 @@ class Definedness {
   void mark_zeroed(spirv::Id variable);
   void report(const Event& event, const Value& value, Mask lanes, Use use);
   OriginId* shared_at(Cell pointer);
+  void set_unit(OriginId& unit, OriginId origin) {
+    unsound_units_ += (origin != sound) - (unit != sound);
+    unit = origin;
+  }
   bool is_shared(const Event& event, uint32_t lane) const;
   void name_unwritten(const Event& event);
   void store_own(const Event& event, Mask inside);
@@ -54,6 +58,8 @@ class Definedness {
   uint32_t unit_bits_ = 2;  // a unit of shared memory is as large as its smallest scalar
   std::vector<OriginId> shared_at_start_;
   std::vector<OriginId> shared_;
+  size_t unsound_at_start_ = 0;
+  size_t unsound_units_ = 0;             // once there are none, shared memory needs no looking at
   std::vector<uint32_t> shared_starts_;  // by region, in bytes
 };
 
