@@ -59,6 +59,13 @@ def count_unittest(output: str) -> Counts | None:
     return Counts(max(ran - failed - skipped, 0), failed, skipped) if ran else None
 
 
+def count_node_tests(output: str) -> Counts | None:
+    passed, failed, cancelled, skipped = (
+        number(rf"^# {word} (\d+)$", output) for word in ("pass", "fail", "cancelled", "skipped")
+    )
+    return Counts(passed, failed + cancelled, skipped) if passed + failed else None
+
+
 def count_jobs(output: str) -> Counts | None:
     found = re.search(r"^(\d+) passed, (\d+) failed, (\d+) skipped$", output, re.MULTILINE)
     return Counts(*map(int, found.groups())) if found else None
@@ -105,6 +112,9 @@ def suites_of(preset: str) -> Iterator[Suite]:
             command: list[str | Path] = [program, "--gtest_brief=1", "--gtest_color=no"]
             yield Suite(f"{preset} {program.name} {shard + 1}/{shards}", command, count_googletest, sharding)
     yield from python_suites(f"{preset} ", "tests/cli", {"LANEWISE": str(programs / "lanewise")})
+    command = ["node", "--test", "--test-reporter=tap", *sorted((ROOT / "tests/dap").glob("*_test.js"))]
+    environment = {"LANEWISE": str(programs / "lanewise"), "NODE_PATH": str(ROOT / "build/npm/node_modules")}
+    yield Suite(f"{preset} tests/dap", command, count_node_tests, environment)
     for folder in JOB_FOLDERS:
         if (ROOT / folder).is_dir():
             command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), folder]

@@ -1,5 +1,7 @@
 #include "cli/debugging.h"
 
+#include <filesystem>
+
 #include "amber/script.h"
 #include "api/shadertoy.h"
 #include "base/error.h"
@@ -28,6 +30,11 @@ Result<std::vector<debug::Target::Shader>> shaders_of(const RunArguments& argume
   return shaders;
 }
 
+std::filesystem::file_time_type time_written(const std::string& file) {
+  std::error_code ignored;
+  return std::filesystem::last_write_time(file, ignored);
+}
+
 Result<std::optional<debug::Choice>> choice_of(const DebugArguments& arguments) {
   using enum spv::ExecutionModel;
   if (!arguments.invocation.empty()) return debug::Choice{LW_TRY(debug::parse_coordinates(arguments.invocation))};
@@ -48,7 +55,10 @@ Result<debug::Target> debug_target(const DebugArguments& arguments) {
   LW_TRY(check_run_arguments(run));
 
   const auto outcome = std::make_shared<RunOutcome>();
-  const auto run_under = [run, outcome](reference::Tool& tool) -> Result<> {
+  const auto run_under = [run, outcome, written = time_written(run.shader.file)](reference::Tool& tool) -> Result<> {
+    // Going back runs it again, which must do the same.
+    if (time_written(run.shader.file) != written)
+      return error(in_file(run.shader.file), "the file has changed, so the debugger must be started again");
     DeviceFlags device = run.device;
     device.tool = &tool;
     *outcome = LW_TRY(run_once(run, device));

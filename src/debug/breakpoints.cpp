@@ -1,13 +1,46 @@
 #include "debug/breakpoints.h"
 
 #include <algorithm>
+#include <cctype>
 #include <filesystem>
 
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "spirv/debug_record.h"
 
 namespace lanewise::debug {
+namespace {
+
+// The machine takes no step for a note, or for what only gives a value another name.
+bool takes_a_step(const spirv::Module& module, const spirv::Instruction& instruction) {
+  using enum spv::Op;
+  constexpr spv::Op idle[] = {OpLine,       OpNoLine,      OpNop,       OpUndef, OpCompositeExtract,
+                              OpCopyObject, OpCopyLogical, OpExpectKHR, OpImage};
+  return std::ranges::count(idle, instruction.opcode()) == 0 &&
+         spirv::DebugRecord(module, &instruction).own_id() == spirv::Id::none;
+}
+
+// By the text, since a function that nothing calls is not in the module. A body is a block that follows a ')'.
+bool function_ends_between(std::string_view text, uint32_t first_line, uint32_t end_line) {
+  int depth = 0;
+  bool is_in_body = false;
+  char last = ' ';
+  for (size_t at = 0, line = 1, comment_end = 0; at < text.size() && line < end_line; ++at) {
+    const char letter = text[at];
+    line += letter == '\n';
+    if (at >= comment_end && text.substr(at).starts_with("//")) comment_end = text.find('\n', at);
+    if (at >= comment_end && text.substr(at).starts_with("/*"))
+      comment_end = std::min(text.find("*/", at + 2), text.size()) + 2;
+    if (at < comment_end || std::isspace(static_cast<unsigned char>(letter)) != 0) continue;
+    if (letter == '{' && depth++ == 0) is_in_body = last == ')';
+    if (letter == '}' && depth > 0 && --depth == 0 && is_in_body && line >= first_line) return true;
+    last = letter;
+  }
+  return false;
+}
+
+}  // namespace
 
 std::string Breakpoint::description() const {
   switch (kind) {
@@ -33,7 +66,7 @@ void Breakpoints::add_code_of(const Target::Shader& shader) {
   std::set<std::pair<spirv::Id, spirv::Id>> scopes;
   module.for_each_instruction([&](const spirv::Instruction& instruction) {
     const symbols::Position& position = map.position(instruction);
-    if (!position.is_statement) return;
+    if (!position.is_statement || !takes_a_step(module, instruction)) return;
     const Location& location = position.location;
     auto file = std::ranges::find(files_, location.source->name, [](const File& each) { return each.source->name; });
     if (file == files_.end())
@@ -69,9 +102,12 @@ std::set<uint32_t> Breakpoints::lines_with_code(const Source& file) const {
 Result<Breakpoint> Breakpoints::at_line(std::string_view name, uint32_t line) const {
   const std::shared_ptr<const Source> file = file_named(name);
   if (!file) return error({}, "none of the code is in a file '{}'", name);
+  if (line == 0) return error({}, "lines are counted from 1");
   const std::set<uint32_t> lines = lines_with_code(*file);
   const auto found = lines.lower_bound(line);
   if (found == lines.end()) return error({}, "{} has no code at or after line {}", file->name, line);
+  if (function_ends_between(file->text, line, *found))
+    return error({}, "no code that runs is between {}:{} and the end of its function", file->name, line);
   return Breakpoint{Breakpoint::Kind::line, {file, *found}};
 }
 
@@ -84,7 +120,7 @@ Result<Breakpoint> Breakpoints::at_function(std::string_view name) const {
 }
 
 Breakpoint& Breakpoints::add(Breakpoint breakpoint) {
-  breakpoint.number = ++last_number_;
+  breakpoint.number = breakpoint.is_waypoint ? Breakpoint::waypoint_number : ++last_number_;
   return all_.emplace_back(std::move(breakpoint));
 }
 

@@ -4,18 +4,21 @@
 #include <list>
 #include <set>
 
+#include "debug/known_buffers.h"
 #include "debug/target.h"
 
 namespace lanewise::debug {
 
 // A variable or a part of one, in terms that hold when the program is run again.
 struct Watched {
-  std::string path;  // by which a buffer's part is found in each dispatch
+  std::string path;
   Storage storage = Storage::buffer;
+  BufferId buffer = {};
 
   // Anything else is of one shader, and of one invocation or its workgroup.
   std::string shader = {};
   spirv::Id variable = spirv::Id::none;
+
   uint64_t offset = 0;
   spirv::ValueLayout layout = {};
   symbols::Invocation owner = {};
@@ -24,6 +27,8 @@ struct Watched {
 struct Breakpoint {
   enum class Kind : uint8_t { line, function, watch, finding, non_finite };
 
+  static constexpr uint32_t waypoint_number = UINT32_MAX;
+
   std::string description() const;
 
   Kind kind = Kind::line;
@@ -31,7 +36,9 @@ struct Breakpoint {
   std::string function = {};
   Watched watched = {};
   std::string condition = {};
+  std::string log = {};  // said in place of stopping, with the value of each {EXPRESSION}
   bool is_temporary = false;
+  bool is_waypoint = false;  // it has no number of its own, and any stop removes it
   bool is_enabled = true;
   uint32_t ignored_hits = 0;  // still to pass over
   uint32_t number = 0;
@@ -42,7 +49,8 @@ class Breakpoints {
  public:
   explicit Breakpoints(const Target& target);
 
-  // These make one to add. A line with no code moves to the next that has some. The file may be the end of a path.
+  // These make one to add. A line with no code moves to the next in its function that has some. The file may be the
+  // end of a path.
   Result<Breakpoint> at_line(std::string_view file, uint32_t line) const;
   Result<Breakpoint> at_function(std::string_view name) const;
 

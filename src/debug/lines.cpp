@@ -22,6 +22,7 @@ LineTable::LineTable(const symbols::Symbols& symbols) : entries_(symbols.program
       const auto [known, is_new] = depths.try_emplace(position.inlined_at);
       entry.inline_depth = is_new ? known->second = symbols.map.frames(position).size() - 1 : known->second;
     }
+    entry.may_call_host = program.operations[index].instruction->opcode() == spv::Op::OpExtInst;
     if (!position.is_statement) continue;
     entry.key = keys.try_emplace({position.line_key, position.inlined_at}, keys.size() + 1).first->second;
     entry.is_revisited = entry.key == last.key ? last.is_revisited : !in_block.insert(entry.key).second;
@@ -51,24 +52,27 @@ uint32_t depth_of(const LineTable& lines, std::span<const uint32_t> calls, uint3
   return depth;
 }
 
-Arrival Trail::change_line(const LineTable& lines, const reference::Subgroup& subgroup, uint32_t lanes) {
+Arrival Trail::change_line(const LineTable& lines, const reference::Subgroup& subgroup) {
   const LineTable::Entry& entry = lines[subgroup.next];
   last_key_ = entry.key;
   last_active_ = subgroup.active;
   depth_ = entry.inline_depth;
   for (const reference::Waiting& waiting : subgroup.stack)
     depth_ += waiting.is_return ? 1 + lines[waiting.at - 1].inline_depth : 0;
-  keys_.resize(std::max(keys_.size(), size_t{depth_ + 1} * lanes));
 
-  Arrival arrival = {.on_statement = subgroup.active, .depth = depth_};
-  uint32_t* own = &keys_[size_t{depth_} * lanes];
-  for (const uint32_t lane : reference::Lanes(subgroup.active)) {
-    arrival.enters_function |= Mask{own[lane] == 0} << lane;
-    arrival.begins_line |= Mask{own[lane] != entry.key && (!entry.is_revisited || own[lane] == 0)} << lane;
-    own[lane] = entry.key;
-    for (size_t deeper = size_t{depth_ + 1} * lanes + lane; deeper < keys_.size(); deeper += lanes) keys_[deeper] = 0;
+  Mask in_function = 0;
+  Mask on_line = 0;
+  for (Mark& mark : marks_) {
+    if (mark.depth == depth_) in_function |= mark.lanes;
+    if (mark.depth == depth_ && mark.key == entry.key) on_line |= mark.lanes;
+    if (mark.depth >= depth_) mark.lanes &= ~subgroup.active;
   }
-  return arrival;
+  std::erase_if(marks_, [](const Mark& mark) { return mark.lanes == 0; });
+  marks_.push_back({depth_, entry.key, subgroup.active});
+  return {.on_statement = subgroup.active,
+          .begins_line = subgroup.active & ~(entry.is_revisited ? in_function : on_line),
+          .enters_function = subgroup.active & ~in_function,
+          .depth = depth_};
 }
 
 }  // namespace lanewise::debug

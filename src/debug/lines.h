@@ -19,6 +19,7 @@ class LineTable {
     bool is_revisited = false;   // a statement of several lines is back on an earlier one
     bool starts_afresh = false;  // it heads a loop around the author's code, as in a reduction
     bool repeats_line = false;   // it heads a loop that lies all on one line
+    bool may_call_host = false;
   };
 
   explicit LineTable(const symbols::Symbols& symbols);
@@ -43,26 +44,32 @@ struct Arrival {
 class Trail {
  public:
   // Call it once before each instruction.
-  Arrival arrive(const LineTable& lines, const reference::Subgroup& subgroup, uint32_t lanes) {
+  Arrival arrive(const LineTable& lines, const reference::Subgroup& subgroup) {
     const LineTable::Entry& entry = lines[subgroup.next];
     if (entry.starts_afresh) clear();
     if (entry.key == 0) return {};
     if (entry.key == last_key_ && subgroup.active == last_active_) return {subgroup.active, 0, 0, depth_};
-    return change_line(lines, subgroup, lanes);
+    return change_line(lines, subgroup);
   }
 
   void clear() {
     last_key_ = 0;
-    keys_.clear();
+    marks_.clear();
   }
 
  private:
-  Arrival change_line(const LineTable& lines, const reference::Subgroup& subgroup, uint32_t lanes);
+  struct Mark {
+    uint32_t depth = 0;
+    uint32_t key = 0;
+    Mask lanes = 0;
+  };
+
+  Arrival change_line(const LineTable& lines, const reference::Subgroup& subgroup);
 
   uint32_t last_key_ = 0;
   Mask last_active_ = 0;
   uint32_t depth_ = 0;
-  std::vector<uint32_t> keys_;  // by depth, and then by lane
+  std::vector<Mark> marks_;  // a lane is in at most one of each depth
 };
 
 uint32_t depth_of(const LineTable& lines, std::span<const uint32_t> calls, uint32_t operation);

@@ -4,7 +4,6 @@
 
 #include <fmt/core.h>
 
-#include "debug/values/evaluator.h"
 #include "debug/waiting.h"
 
 namespace lanewise::debug {
@@ -13,8 +12,6 @@ namespace {
 using Kind = Aim::Kind;
 using Reason = Stop::Reason;
 using reference::Lanes;
-
-constexpr uint32_t steps_between_polls = 1 << 15;
 
 std::optional<GlslSource> glsl_of(const symbols::Symbols& symbols, const Target& target) {
   const Location origin = symbols.map.module.origin();
@@ -49,8 +46,10 @@ Run::Run(Surroundings& around, const Launched& launched, const Dispatch& dispatc
       groups_(dispatch.groups),
       timeline(program_, launch.loaded.lines, launch.bindings, dispatch, group_count, first_group(), launch.checker),
       globals(launch.loaded.names.globals(timeline.memory(), launch.stage)),
-      scene{launch.loaded.names, globals, timeline, launch.bindings, launch.stage},
-      findings_seen_(launch.findings.so_far().size()) {}
+      scene{launch.loaded.names, globals, timeline, launch.bindings, launch.stage, around.buffers},
+      findings_seen_(launch.findings.so_far().size()) {
+  around_.buffers.add(launch.number, timeline.memory());
+}
 
 // A script's invokable runs once, for all of the invocations that it may launch.
 bool Run::is_about(const Choice& choice) const {
@@ -90,10 +89,11 @@ std::optional<uint32_t> Run::chosen_invocation() const {
 }
 
 void Run::attach() {
-  by_operation_.clear();
+  conditions_.clear();
   has_code_breakpoints_ =
       around_.breakpoints.has(Breakpoint::Kind::line) || around_.breakpoints.has(Breakpoint::Kind::function);
-  watches_.attach(around_.breakpoints, scene, launch.loaded.calculator);
+  by_operation_.assign(has_code_breakpoints_ ? program_.operations.size() : 0, std::nullopt);
+  watches_.attach(around_.breakpoints, scene);
 }
 
 void Run::aim_at(Kind kind, uint32_t invocation) {
@@ -101,9 +101,14 @@ void Run::aim_at(Kind kind, uint32_t invocation) {
   const uint32_t depth =
       standing.calls.empty() ? UINT32_MAX : depth_of(launch.loaded.lines, standing.calls, standing.operation);
   around_.aim = {kind, true, this, launch.number, timeline.group_start(), invocation, depth};
+  if (standing.state == Standing::State::inactive) around_.aim.waits_at = standing.operation;
 }
 
-bool Run::is_stepping() const { return around_.aim.run == this && around_.aim.group_start == timeline.group_start(); }
+bool Run::is_in_aimed_group() const {
+  return around_.aim.run == this && around_.aim.group_start == timeline.group_start();
+}
+
+bool Run::is_stepping() const { return around_.aim.kind != Kind::breakpoints && is_in_aimed_group(); }
 
 Mask Run::lane_of(uint32_t invocation) const {
   const uint32_t lane = invocation - timeline.subgroup().first_invocation;
@@ -129,17 +134,47 @@ Stop Run::stop_here(Reason reason, Mask lanes) const {
 bool Run::is_met(Breakpoint& breakpoint, uint32_t invocation, Stop& stop) {
   stop.invocation = invocation;
   stop.breakpoint = breakpoint.number;
+  const View view(scene, invocation);
+  const uint32_t operation =
+      breakpoint.kind == Breakpoint::Kind::watch ? view.standing().operation : timeline.subgroup().next;
+  const auto frame = [&] {
+    const auto [known, is_new] = frames_.try_emplace(operation);
+    if (is_new) known->second = launch.loaded.symbols.frames({}, known->first);
+    return known->second.empty() ? nullptr : known->second.data();
+  };
   if (!breakpoint.condition.empty()) {
-    const View view(scene, invocation);
-    const std::vector<symbols::Frame> frames = view.frames();
-    const Result<bool> holds =
-        is_true(breakpoint.condition, view, frames.empty() ? nullptr : &frames[0], launch.loaded.calculator);
+    Condition& condition = conditions_.try_emplace({&breakpoint, operation}, breakpoint.condition).first->second;
+    const Result<bool> holds = condition.holds(view, frame(), launch.loaded.calculator);
     if (!holds) return stop.detail = "its condition failed: " + holds.error().diagnostics[0].message, true;
     if (!*holds) return false;
   }
-  if (!around_.aim.counts_hits) return true;
+  if (!around_.aim.counts_hits) return breakpoint.log.empty();
   ++breakpoint.hits;
-  return breakpoint.ignored_hits == 0 || (--breakpoint.ignored_hits, false);
+  if (breakpoint.ignored_hits != 0) return --breakpoint.ignored_hits, false;
+  if (!breakpoint.log.empty()) around_.say(with_values(breakpoint.log, view, frame(), launch.loaded.calculator));
+  return breakpoint.log.empty();
+}
+
+const std::vector<Breakpoint*>& Run::breakpoints_at(uint32_t operation) {
+  if (by_operation_[operation]) return *by_operation_[operation];
+  std::vector<Breakpoint*>& here = by_operation_[operation].emplace();
+  const symbols::Position& position = launch.loaded.symbols.position(operation);
+  // Some lines of assembly take no step, and then stop at the next that does.
+  const uint32_t line = position.location.line;
+  const symbols::Position& before = launch.loaded.symbols.position(std::max(operation, 1U) - 1);
+  const bool follows_gap = launch.loaded.symbols.map.is_assembly() && before.function == position.function &&
+                           before.location.line != 0 && before.location.line < line;
+  const uint32_t first_line = follows_gap ? before.location.line + 1 : line;
+  for (Breakpoint& each : around_.breakpoints.all()) {
+    const bool is_on_line = each.kind == Breakpoint::Kind::line && each.location.line >= first_line &&
+                            each.location.line <= line && each.location.source->name == position.location.source->name;
+    const bool is_in_function =
+        each.kind == Breakpoint::Kind::function && each.function == launch.loaded.symbols.map.function_name(position);
+    // One that stops would keep those after it from logging.
+    if (each.is_enabled && (is_on_line || is_in_function))
+      here.insert(each.log.empty() ? here.end() : here.begin(), &each);
+  }
+  return here;
 }
 
 std::optional<Stop> Run::stop_for_breakpoint() {
@@ -147,26 +182,21 @@ std::optional<Stop> Run::stop_for_breakpoint() {
   const Arrival& arrival = timeline.arrival();
   const bool is_repeat = launch.loaded.lines[operation].repeats_line;
   if (!has_code_breakpoints_ || (arrival.begins_line == 0 && !is_repeat)) return std::nullopt;
-  const auto [here, is_new] = by_operation_.try_emplace(operation);
-  const symbols::Position& position = launch.loaded.symbols.position(operation);
-  for (Breakpoint& each : around_.breakpoints.all()) {
-    if (!is_new) break;
-    const bool is_on_line = each.kind == Breakpoint::Kind::line && each.location.line == position.location.line &&
-                            each.location.source->name == position.location.source->name;
-    const bool is_in_function =
-        each.kind == Breakpoint::Kind::function && each.function == launch.loaded.symbols.map.function_name(position);
-    if (each.is_enabled && (is_on_line || is_in_function)) here->second.push_back(&each);
-  }
-  for (Breakpoint* each : here->second) {
+  for (Breakpoint* each : breakpoints_at(operation)) {
     Mask lanes = each->kind == Breakpoint::Kind::function ? arrival.enters_function : arrival.begins_line;
     // Only a condition can tell the turns of a loop on one line apart.
     if (is_repeat && each->kind == Breakpoint::Kind::line && !each->condition.empty())
       lanes = timeline.subgroup().active;
     lanes = is_stepping() ? lanes & lane_of(around_.aim.invocation) : eligible(lanes, false);
-    for (const uint32_t lane : Lanes(lanes)) {
-      Stop stop = stop_here(Reason::breakpoint, reference::lane_bit(lane));
-      if (is_met(*each, stop.invocation, stop)) return stop;
-      if (each->condition.empty()) break;
+    // A subgroup stops once, and for the lane that the user was looking at, if it can.
+    const Mask preferred = is_in_aimed_group() ? lanes & lane_of(around_.aim.invocation) : 0;
+    if (lanes != 0 && each->condition.empty() && each->log.empty())
+      lanes = preferred != 0 ? preferred : reference::lane_bit(*Lanes(lanes));
+    for (const Mask some : {lanes & preferred, lanes & ~preferred}) {
+      for (const uint32_t lane : Lanes(some)) {
+        Stop stop = stop_here(Reason::breakpoint, reference::lane_bit(lane));
+        if (is_met(*each, stop.invocation, stop)) return stop;
+      }
     }
   }
   return std::nullopt;
@@ -202,12 +232,14 @@ std::optional<Stop> Run::stop_for_aim() {
       reason = aim.kind == Kind::entry ? Reason::entry : Reason::switched;
     }
   }
+  if ((own & arrival.on_statement) != 0 && std::exchange(aim.waits_at, std::nullopt) == timeline.subgroup().next)
+    return std::nullopt;
   return lanes != 0 ? std::optional(stop_here(reason, lanes)) : std::nullopt;
 }
 
 std::optional<Stop> Run::stop_for_pause() {
   if (--around_.steps_to_poll == 0) {
-    around_.steps_to_poll = steps_between_polls;
+    around_.steps_to_poll = Surroundings::steps_between_polls;
     const Surroundings::Interruption interruption = around_.poll();
     around_.is_pausing |= interruption == Surroundings::Interruption::pause;
     around_.is_leaving |= interruption == Surroundings::Interruption::leave;
@@ -235,22 +267,33 @@ std::optional<Stop> Run::stop_for_finding(size_t& next_finding, Time time) {
   return std::nullopt;
 }
 
-std::optional<Stop> Run::stop_for_watch(const reference::Operation& operation) {
-  std::optional<Watches::Change> change = watches_.look(scene, operation);
+std::optional<Stop> Run::stop_for_watch(const Watches::Step& step) {
+  const std::optional<Watches::Change> change = watches_.look(scene, step);
   if (!change || !around_.aim.heeds_breakpoints()) return std::nullopt;
-  if (!change->writer) {
-    timeline.seek(timeline.now() - 1);
-    change->writer = find_writer(timeline, change->bytes);
-  }
   Stop stop = {.reason = Reason::watch, .time = timeline.now(), .detail = change->text};
-  return is_met(*change->breakpoint, *change->writer, stop) ? std::optional(stop) : std::nullopt;
+  return is_met(*change->breakpoint, change->writer, stop) ? std::optional(stop) : std::nullopt;
+}
+
+// Takes the steps at which nothing can stop. Most of a `continue` is spent here.
+void Run::hurry(Time until) {
+  if (around_.aim.kind > Kind::breakpoints || around_.is_pausing || launch.checker != nullptr || !watches_.is_empty())
+    return;
+  const bool may_break = has_code_breakpoints_ && around_.aim.heeds_breakpoints();
+  for (; around_.steps_to_poll > 1 && timeline.now() < until && !timeline.is_over(); --around_.steps_to_poll) {
+    const uint32_t next = timeline.subgroup().next;
+    const LineTable::Entry& entry = launch.loaded.lines[next];
+    if (entry.may_call_host) return;
+    if (may_break && (timeline.arrival().begins_line != 0 || entry.repeats_line) && !breakpoints_at(next).empty())
+      return;
+    timeline.step();
+  }
 }
 
 std::optional<Stop> Run::step_once(size_t& next_finding) {
   const Time before = timeline.now();
-  const reference::Operation& operation = program_.operations[timeline.subgroup().next];
+  const Watches::Step step = {timeline.subgroup().next, timeline.group().current, timeline.subgroup().active};
   timeline.step();
-  if (operation.instruction->opcode() == spv::Op::OpExtInst && timeline.earliest() > before) {
+  if (launch.loaded.lines[step.operation].may_call_host && timeline.earliest() > before) {
     // A launch inside this step has had its own findings, and may have had its own stops.
     findings_seen_ = launch.findings.so_far().size();
     attach();
@@ -260,7 +303,7 @@ std::optional<Stop> Run::step_once(size_t& next_finding) {
   if (next_finding < found_.size()) {
     if (std::optional<Stop> stop = stop_for_finding(next_finding, before)) return stop;
   }
-  return watches_.is_empty() || timeline.is_over() ? std::nullopt : stop_for_watch(operation);
+  return watches_.is_empty() || timeline.is_over() ? std::nullopt : stop_for_watch(step);
 }
 
 std::optional<Stop> Run::forward(const Stop* from, Time until) {
@@ -281,17 +324,19 @@ std::optional<Stop> Run::forward(const Stop* from, Time until) {
     }
     if (std::optional<Stop> stop = step_once(next_finding)) return stop;
     if (around_.aim.kind == Kind::line && around_.aim.group_start != timeline.group_start()) break;
+    if (!around_.is_leaving) hurry(until);
   }
   return std::nullopt;
 }
 
-std::optional<Stop> Run::last_stop_before(Time end) {
-  std::optional<Stop> last;
+std::optional<Stop> Run::visit_stops(Time end, const std::function<void(const Stop&)>& visit) {
   for (std::optional<Stop> stop = forward(nullptr, end); stop; stop = forward(&*stop, end)) {
     if (stop->reason == Reason::pause) return stop;
-    if (stop->time - (stop->reason == Reason::watch) < end) (last = stop)->time -= stop->reason == Reason::watch;
+    Stop seen = *stop;
+    seen.time -= seen.reason == Reason::watch;
+    if (seen.time < end) visit(seen);
   }
-  return last;
+  return std::nullopt;
 }
 
 std::optional<Stop> Run::back(Motion motion, uint32_t invocation) {
@@ -299,7 +344,8 @@ std::optional<Stop> Run::back(Motion motion, uint32_t invocation) {
       motion == Motion::resume_back ? timeline.earliest() : std::max(timeline.earliest(), timeline.group_start());
   aim_at(motion == Motion::step_instruction_back ? Kind::instruction : Kind::shallower, invocation);
   Aim& aim = around_.aim;
-  if (motion == Motion::resume_back) aim = {Kind::breakpoints};
+  if (motion == Motion::resume_back) aim.kind = Kind::breakpoints;
+  aim.waits_at.reset();
   if (motion == Motion::step_back) aim.depth = UINT32_MAX;
   if (motion == Motion::finish_back) --aim.depth;
   aim.counts_hits = false;
@@ -307,7 +353,9 @@ std::optional<Stop> Run::back(Motion motion, uint32_t invocation) {
   for (Time end = timeline.now(); end > floor && !around_.is_leaving;) {
     const Time start = std::max(floor, timeline.checkpoint_before(end));
     timeline.seek(start);
-    if (std::optional<Stop> stop = last_stop_before(end)) return timeline.seek(stop->time), stop;
+    std::optional<Stop> last;
+    if (std::optional<Stop> paused = visit_stops(end, [&](const Stop& stop) { last = stop; })) return paused;
+    if (last) return timeline.seek(last->time), last;
     end = start;
   }
   timeline.seek(floor);

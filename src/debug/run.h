@@ -2,6 +2,7 @@
 #pragma once
 
 #include "check/checker.h"
+#include "debug/values/evaluator.h"
 #include "debug/watches.h"
 
 namespace lanewise::debug {
@@ -45,6 +46,7 @@ struct Aim {
   Time group_start = 0;
   uint32_t invocation = 0;
   uint32_t depth = 0;
+  std::optional<uint32_t> waits_at = {};  // an inactive lane is shown there already, so getting there is no step
   Location line = {};
 };
 
@@ -52,15 +54,19 @@ struct Aim {
 struct Surroundings {
   enum class Interruption : uint8_t { none, breakpoints_changed, pause, leave };
 
+  static constexpr uint32_t steps_between_polls = 1 << 15;
+
   Breakpoints& breakpoints;
   std::function<Interruption()> poll;
+  std::function<void(const std::string&)> say;
   Aim aim = {};
+  KnownBuffers buffers = {};
   std::optional<Choice> choice = {};
   std::optional<Choice> first = {};  // the choice as this pass through the program began, which settles the order
   bool keeps_dispatch_order = false;
   bool is_pausing = false;
   bool is_leaving = false;  // every dispatch is to end at once
-  uint32_t steps_to_poll = 1;
+  uint32_t steps_to_poll = steps_between_polls;
 };
 
 struct Launched {
@@ -83,9 +89,10 @@ class Run {
   std::optional<Stop> forward(const Stop* from, Time until = end_of_time);
   // Nothing, with the timeline anywhere, if there is no such stop.
   std::optional<Stop> back(Motion motion, uint32_t invocation);
-  // From the present on. A write counts from just before it, where the old value can still be seen.
-  std::optional<Stop> last_stop_before(Time end);
-  // Sets the aim to a step of that invocation.
+  // From the present on, until a pause, which it gives. A write counts from just before it, where the old value can
+  // still be seen.
+  std::optional<Stop> visit_stops(Time end, const std::function<void(const Stop&)>& visit);
+  // Sets the aim to a step of that invocation, or to the next breakpoint, which it is then the first to hit.
   void aim_at(Aim::Kind kind, uint32_t invocation);
 
   bool is_about_choice() const { return around_.choice && is_about(*around_.choice); }
@@ -106,15 +113,18 @@ class Run {
   bool holds(const Choice& choice) const;
   uint64_t first_group();
   void attach();
+  bool is_in_aimed_group() const;
   bool is_stepping() const;
   Mask lane_of(uint32_t invocation) const;
   Mask eligible(Mask lanes, bool must_be_chosen) const;
   Stop stop_here(Stop::Reason reason, Mask lanes) const;
   bool is_met(Breakpoint& breakpoint, uint32_t invocation, Stop& stop);
 
+  const std::vector<Breakpoint*>& breakpoints_at(uint32_t operation);
+  void hurry(Time until);
   std::optional<Stop> step_once(size_t& next_finding);
   std::optional<Stop> stop_for_finding(size_t& next_finding, Time time);
-  std::optional<Stop> stop_for_watch(const reference::Operation& operation);
+  std::optional<Stop> stop_for_watch(const Watches::Step& step);
   std::optional<Stop> stop_for_breakpoint();
   std::optional<Stop> stop_for_aim();
   std::optional<Stop> stop_for_pause();
@@ -131,8 +141,10 @@ class Run {
 
  private:
   Watches watches_;
-  std::unordered_map<uint32_t, std::vector<Breakpoint*>> by_operation_;  // filled as they are met
+  std::vector<std::optional<std::vector<Breakpoint*>>> by_operation_;  // filled as they are met
   bool has_code_breakpoints_ = false;
+  std::map<uint32_t, std::vector<symbols::Frame>> frames_;                  // by operation, for conditions
+  std::map<std::pair<const Breakpoint*, uint32_t>, Condition> conditions_;  // likewise
   std::vector<Found> found_;
   size_t findings_seen_;
 };

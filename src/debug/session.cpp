@@ -53,6 +53,7 @@ Session::Session(Target target, Client& client)
       breakpoints_(target_),
       around_{.breakpoints = breakpoints_,
               .poll = [this] { return client_.poll(); },
+              .say = [this](const std::string& text) { client_.on_message(text); },
               .choice = target_.choice,
               .keeps_dispatch_order = target_.keeps_dispatch_order} {}
 
@@ -79,6 +80,7 @@ Result<> Session::run(bool stops_at_entry) {
   while (true) {
     const Result<> ran = run_pass();
     if (runs_again_) continue;
+    breakpoints_.all().remove_if([](const Breakpoint& each) { return each.is_waypoint; });
     if (around_.is_leaving) return failure(Failure::cancelled, {}, "the program was stopped");
     const bool has_ended = ran || ran.error().failure == Failure::wrong_result;
     if (has_ended && around_.choice && !has_met_choice_)
@@ -95,6 +97,7 @@ Result<> Session::run_pass() {
   // A pass that is to come back to a place must take the same way there.
   if (!goal_ || goal_->kind == Goal::Kind::find_choice) last_first_ = std::exchange(around_.first, around_.choice);
   loaded_.clear();
+  around_.buffers = {};
   findings_.emplace(target_.suppressions);
   launches_ = dispatches_ = 0;
   has_checker_ = needs_checker();
@@ -134,7 +137,10 @@ Result<> Session::drive(const Launched& launch, Dispatch dispatch, uint64_t grou
     stop->invocation = focus_;
     stop = move(run, number, *stop, motion);
   }
-  if (around_.aim.run == &run) around_.aim = {.kind = Aim::Kind::next_launch, .launch = launch.number};
+  if (around_.aim.run == &run) {
+    const bool is_step = around_.aim.kind != Aim::Kind::breakpoints;
+    around_.aim = {.kind = is_step ? Aim::Kind::next_launch : Aim::Kind::breakpoints, .launch = launch.number};
+  }
   if (around_.is_leaving) return failure(Failure::cancelled, {}, "the program was stopped");
   return {};
 }
@@ -145,8 +151,12 @@ Motion Session::tell_client(Run& run, Stop& stop) {
     stop.detail = returned_text({run.scene, focus_});
   last_choice_ = around_.choice;
   stopped_ = &run;
-  const auto is_spent = [&](const Breakpoint& each) { return each.is_temporary && each.number == stop.breakpoint; };
-  breakpoints_.all().remove_if(is_spent);
+  if (stop.breakpoint == Breakpoint::waypoint_number) stop.reason = Stop::Reason::step;
+  breakpoints_.all().remove_if([&](const Breakpoint& each) {
+    return each.is_waypoint || (each.is_temporary && each.number == stop.breakpoint);
+  });
+  around_.is_pausing = false;
+  around_.steps_to_poll = Surroundings::steps_between_polls;
   const Motion motion = client_.on_stop(stop);
   stopped_ = nullptr;
   return motion;
@@ -168,12 +178,10 @@ std::optional<Stop> Session::pursue(Run& run, uint64_t dispatch) {
 std::optional<Stop> Session::look_back(Run& run, uint64_t dispatch) {
   around_.aim = {.kind = Aim::Kind::breakpoints, .counts_hits = false};
   const bool is_last = goal_->dispatch == dispatch;
-  const uint64_t dispatches_before = dispatches_;
-  const std::optional<Stop> stop = run.last_stop_before(is_last ? goal_->stop.time : Run::end_of_time);
-  if (around_.is_leaving || (stop && stop->reason == Stop::Reason::pause)) return stop;
-  // What a launch inside this dispatch has seen is the later, unless this stop follows the last of them.
-  const bool has_inner_stop = goal_->last_seen && goal_->last_seen->first >= dispatches_before;
-  if (stop && (!has_inner_stop || stop->time >= run.timeline.earliest())) goal_->last_seen = {dispatch, *stop};
+  // The last dispatch may be inside this one, so each stop is noted as it is seen.
+  const auto note = [&](const Stop& stop) { goal_->last_seen = {dispatch, stop}; };
+  const std::optional<Stop> paused = run.visit_stops(is_last ? goal_->stop.time : Run::end_of_time, note);
+  if (around_.is_leaving || paused) return paused;
   if (!is_last) return std::nullopt;
   if (goal_->last_seen) return run_again(Goal{Goal::Kind::reach, goal_->last_seen->first, goal_->last_seen->second});
   is_returning_to_start_ = true;
@@ -195,8 +203,9 @@ std::optional<Stop> Session::find_choice(Run& run, const Location& line) {
 std::optional<Stop> Session::go_to_choice(Run& run, uint64_t dispatch, const Stop& from) {
   Stop here = {Stop::Reason::switched, from.time, from.invocation};
   const std::vector<symbols::Frame> frames = View(run.scene, from.invocation).frames();
-  const Location line = frames.empty() ? Location() : frames[0].location;
+  const Location line = frames.empty() || !run.is_about_choice() ? Location() : frames[0].location;
   const std::optional<uint32_t> chosen = run.chosen_invocation();
+  has_met_choice_ |= run.holds_choice();
   const uint32_t size = run.launch.loaded.symbols.program->subgroup_size;
   if (!around_.choice || (chosen && *chosen / size == from.invocation / size))
     return here.invocation = chosen.value_or(from.invocation), here;
@@ -222,6 +231,7 @@ std::optional<Stop> Session::move_back(Run& run, uint64_t dispatch, const Stop& 
   }
   is_resuming ? void(around_.aim = {Aim::Kind::entry}) : run.aim_at(Aim::Kind::step, from.invocation);
   around_.aim.counts_hits = false;
+  around_.aim.waits_at.reset();
   Stop first = run.forward(nullptr, from.time).value_or(from);
   run.timeline.seek(first.time);
   return Stop{Stop::Reason::start_of_history, first.time, first.invocation};
@@ -237,7 +247,7 @@ std::optional<Stop> Session::move(Run& run, uint64_t dispatch, const Stop& from,
   if (needs_checker() && !has_checker_) return run_again(Goal{Goal::Kind::reach, dispatch, from, motion});
   if (is_backwards(motion)) return move_back(run, dispatch, from, motion);
 
-  around_.aim = {Aim::Kind::breakpoints};
+  run.aim_at(Aim::Kind::breakpoints, from.invocation);
   if (motion == resume || motion == resume_from_entry) return run.forward(motion == resume ? &from : nullptr);
   run.aim_at(motion == step     ? Aim::Kind::step
              : motion == next   ? Aim::Kind::next

@@ -68,23 +68,16 @@ void Timeline::add_checkpoint() {
   machine_.set_journal(&checkpoints_.emplace_back(Checkpoint{present_}).since);
 }
 
-void Timeline::advance(reference::Observer* observer) {
+void Timeline::step() {
   LW_ASSERT(!is_over());
+  reference::Observer* observer = now() == furthest_ ? observer_ : nullptr;
   machine_.set_observer(observer);
   machine_.step(present_.group);
   furthest_ = std::max(furthest_, ++present_.time);
   if (present_.group.finished && ++present_.turn < group_count_) start_group(observer);
-  present_.arrival =
-      is_over() ? Arrival() : present_.trails[group().current].arrive(lines_, subgroup(), program_.lanes());
+  present_.arrival = is_over() ? Arrival() : present_.trails[group().current].arrive(lines_, subgroup());
   if (std::exchange(has_called_host_, false)) checkpoints_.clear();
   if (checkpoints_.empty() || now() - checkpoints_.back().moment.time >= interval_) add_checkpoint();
-}
-
-void Timeline::step() { advance(now() == furthest_ ? observer_ : nullptr); }
-
-void Timeline::step_again(reference::Observer& observer) {
-  LW_ASSERT(now() < furthest_);
-  advance(&observer);
 }
 
 Time Timeline::checkpoint_before(Time time) const {

@@ -40,8 +40,6 @@ class Timeline {
 
   void step();
   void seek(Time time);
-  // Takes the step that is due, which has been taken before, for another observer.
-  void step_again(reference::Observer& observer);
 
  private:
   struct Moment {
@@ -59,7 +57,6 @@ class Timeline {
   };
 
   Dispatch replayable(Dispatch dispatch);
-  void advance(reference::Observer* observer);
   void start_group(reference::Observer* observer);
   void add_checkpoint();
 

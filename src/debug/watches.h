@@ -15,24 +15,30 @@ Result<Watched> watched_of(const Variable& value, const View& view);
 class Watches {
  public:
   // Call it again after the timeline has jumped, or the breakpoints have changed.
-  void attach(Breakpoints& breakpoints, const Scene& scene, Calculator& calculator);
+  void attach(Breakpoints& breakpoints, const Scene& scene);
   bool is_empty() const { return entries_.empty(); }
+
+  // The lanes that began an instruction.
+  struct Step {
+    uint32_t operation = 0;
+    uint32_t subgroup = 0;
+    Mask active = 0;
+  };
 
   struct Change {
     Breakpoint* breakpoint = nullptr;
     std::string text;
-    std::optional<uint32_t> writer;         // known at once only for an invocation's own variable
-    std::span<const std::byte> bytes = {};  // some that changed, in any other
+    uint32_t writer = 0;
   };
 
-  // After each step, with the first operation of its instruction.
-  std::optional<Change> look(const Scene& scene, const reference::Operation& operation);
+  // Call it after each step.
+  std::optional<Change> look(const Scene& scene, const Step& step);
 
  private:
   struct Entry {
     Breakpoint* breakpoint = nullptr;
     std::shared_ptr<const spirv::ValueLayout> layout;
-    const std::byte* in_buffer = nullptr;
+    std::span<const std::byte> in_buffer = {};
     const reference::Variable* variable = nullptr;
     std::optional<uint32_t> owner = {};  // in the running workgroup
     std::vector<std::byte> last = {};
@@ -44,8 +50,5 @@ class Watches {
   std::vector<Entry> entries_;
   Time group_start_ = 0;
 };
-
-// Takes the step that is due again, and gives the invocation that writes to any of those bytes in it.
-uint32_t find_writer(Timeline& timeline, std::span<const std::byte> bytes);
 
 }  // namespace lanewise::debug

@@ -23,6 +23,26 @@ void read_register_range(Declared& declared) {
   declared.name.resize(bracket);
 }
 
+// A block holds a bool as an integer, and only its description tells.
+void restore_booleans(spirv::ValueLayout& layout, spirv::DebugRecord type) {
+  // One description may be that of several levels of arrays.
+  if (layout.is_array()) {
+    restore_booleans(layout.parts[0], type.is(NonSemanticShaderDebugInfo100DebugTypeArray) ? type.record(0) : type);
+    const std::string& element = layout.parts[0].type;
+    if (element.starts_with('b')) layout.type.replace(0, layout.type.find('['), element.substr(0, element.find('[')));
+  } else if (layout.is_struct()) {
+    for (size_t index = 0; index < layout.parts.size(); ++index)
+      restore_booleans(layout.parts[index], type.record(9 + index).record(1));
+  } else if (layout.is_vector()) {
+    restore_booleans(layout.parts[0], type.record(0));
+    if (layout.parts[0].type == "bool") layout.type = fmt::format("bvec{}", layout.count);
+  } else if (layout.scalar && type.is(NonSemanticShaderDebugInfo100DebugTypeBasic) &&
+             type.number(2) == NonSemanticShaderDebugInfo100Boolean) {
+    layout.scalar->kind = spirv::ScalarKind::boolean;
+    layout.type = "bool";
+  }
+}
+
 }  // namespace
 
 std::string Declared::with_path(const std::string& path) const {
@@ -86,6 +106,11 @@ const Declared& Symbols::declared(spirv::Id id) const {
 
   const spirv::Layout layout = storage_layout(id);
   made = {map.module.name(id), spirv::ValueLayout::of(map.module, layout)};
+  if (description.is(NonSemanticShaderDebugInfo100DebugGlobalVariable)) {
+    const spirv::DebugRecord type = description.record(1);
+    const bool is_one_of_many = made.layout.is_struct() && type.is(NonSemanticShaderDebugInfo100DebugTypeArray);
+    restore_booleans(made.layout, is_one_of_many ? type.record(0) : type);
+  }
   const bool is_open_block = made.layout.is_struct() && !map.module.member_name(layout.type(), 0).empty() &&
                              (map.module.decoration(layout.type(), spv::Decoration::Block) ||
                               map.module.decoration(layout.type(), spv::Decoration::BufferBlock));

@@ -45,8 +45,6 @@ TEST(Expression, ReadsTheNamesOfAGivenScope) {
 }
 
 TEST(Expression, NamesAMistakeInItsScopeOrItsText) {
-  EXPECT_EQ(error_of(lighting_expression("x = 1", {{"x", "int"}})),
-            "<expression>:1:1: error: 'x' cannot be changed, as it is readonly");
   EXPECT_EQ(error_of(lighting_expression("x", {{"x", "sampler2D"}})),
             "<type of x>:1:1: error: a value of 'sampler2D' cannot be passed in or out");
   EXPECT_EQ(error_of(lighting_expression("cuont", {{"count", "int"}})),

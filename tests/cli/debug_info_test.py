@@ -44,7 +44,7 @@ class Tgsi(DebugInfoTest):
         assembly = self.assembly("s.tgsi", INDIRECT)
         self.assertEqual(self.checks(assembly), [("CONST[0]", "3"), ("BUFFER", "2")])
         self.assertNotRegex(assembly, r"%(TEMP|ADDR)\w+ = OpVariable \S+ Private %")
-        self.assertEqual(assembly.split("%main = OpFunction")[1].count("OpLine"), 1)
+        self.assertNotIn("OpLine", assembly.split("%main = OpFunction")[1])
 
     def test_what_is_undefined_is_still_zero(self) -> None:
         self.write("s.tgsi", INDIRECT)

@@ -25,7 +25,7 @@ Json capabilities() {
         "supportsDataBreakpoints", "supportsStepBack", "supportsEvaluateForHovers", "supportsClipboardContext",
         "supportsCompletionsRequest", "supportsExceptionInfoRequest", "supportsValueFormattingOptions",
         "supportsBreakpointLocationsRequest", "supportsSteppingGranularity", "supportsDelayedStackTraceLoading",
-        "supportsTerminateRequest"}) {
+        "supportsTerminateRequest", "supportsLogPoints", "supportsHitConditionalBreakpoints"}) {
     all[name] = true;
   }
   return all;
@@ -91,7 +91,7 @@ class Adapter : public Client {
   }
 
   Interruption poll() override {
-    if (!transport_.has_input()) return Interruption::none;
+    if (!wants_pause_ && !transport_.has_input()) return Interruption::none;
     motion_.reset();
     while (transport_.has_input() && !is_disconnected_ && !wants_pause_ && !motion_) handle_next();
     if (is_disconnected_ || motion_ == Motion::quit) return Interruption::leave;
@@ -141,9 +141,10 @@ class Adapter : public Client {
     try {
       if (request.value("type", "") != "request") return;
       const Json arguments = request.value("arguments", Json());
-      const Result<Json> body =
-          answer(request.at("command").get<std::string>(), arguments.is_null() ? Json::object() : arguments);
-      body ? transport_.respond(request, *body) : transport_.refuse(request, message_of(body.error()));
+      const auto command = request.at("command").get<std::string>();
+      const Result<Json> body = answer(command, arguments.is_null() ? Json::object() : arguments);
+      body ? transport_.respond(request, *body)
+           : transport_.refuse(request, message_of(body.error()), command == "launch");
     } catch (const Json::exception& problem) {
       transport_.refuse(request, fmt::format("the request is malformed: {}", problem.what()));
     }
@@ -157,6 +158,7 @@ class Adapter : public Client {
   }
 
   Result<Json> answer(const std::string& command, const Json& arguments) {
+    if (!arguments.is_object()) return error({}, "the request's arguments are not a JSON object");
     if (command == "initialize") {
       sources_.adopt(arguments);
       events_after_.emplace_back("initialized", Json::object());
@@ -170,7 +172,7 @@ class Adapter : public Client {
     if (command == "source") return source(arguments);
     if (command == "breakpointLocations") return breakpoint_locations(arguments);
     if (BreakpointRequests::handles(command))
-      return breakpoints_.set(command, arguments, session_ ? &*session_ : nullptr);
+      return breakpoints_.set(command, arguments, session_ && is_debugged_ ? &*session_ : nullptr);
     if (command == "threads" && !inspector_)
       return Json{{"threads", has_ended_ ? Json::array() : Json::array({last_thread_})}};
 
@@ -208,11 +210,13 @@ class Adapter : public Client {
         target.choice = Choice{LW_TRY(choice_in(arguments[name], name)).id, stage};
     }
     target.keeps_dispatch_order |= arguments.value("dispatchOrder", false);
-    const bool is_debugged = !arguments.value("noDebug", false);
-    stops_at_entry_ = is_debugged && arguments.value("stopOnEntry", false);
+    is_debugged_ = !arguments.value("noDebug", false);
+    stops_at_entry_ = is_debugged_ && arguments.value("stopOnEntry", false);
+    target.stops_at_findings &= is_debugged_;
+    target.stops_at_non_finite &= is_debugged_;
     LW_TRY(check_runnable(target));
     session_.emplace(std::move(target), *this);
-    for (Json& changed : is_debugged ? breakpoints_.set_kept(*session_) : std::vector<Json>()) {
+    for (Json& changed : is_debugged_ ? breakpoints_.set_kept(*session_) : std::vector<Json>()) {
       events_after_.emplace_back("breakpoint", Json{{"reason", "changed"}, {"breakpoint", std::move(changed)}});
     }
     return Json();
@@ -229,7 +233,12 @@ class Adapter : public Client {
   std::optional<Result<Json>> switch_invocation(const std::string& text) {
     const std::string word = text.substr(0, text.find(' '));
     const Result<symbols::Coordinates> id = parse_coordinates(std::string_view(text).substr(word.size()));
-    if (!id || (word != "invocation" && word != "pixel" && word != "vertex")) return std::nullopt;
+    if (word != "invocation" && word != "pixel" && word != "vertex") return std::nullopt;
+    if (text == word + " any") {
+      session_->choose(std::nullopt);
+      return Json{{"result", "breakpoints now stop any invocation"}, {"variablesReference", 0}};
+    }
+    if (!id) return std::nullopt;
     const Choice choice = {*id, word == "invocation" ? std::nullopt
                                                      : std::optional(word == "pixel" ? spv::ExecutionModel::Fragment
                                                                                      : spv::ExecutionModel::Vertex)};
@@ -271,6 +280,7 @@ class Adapter : public Client {
   Json last_thread_ = {{"id", 1}, {"name", "shader"}};
   std::optional<Motion> motion_;
   Result<> fault_;
+  bool is_debugged_ = true;
   bool stops_at_entry_ = false;
   bool is_configured_ = false;
   bool has_started_ = false;

@@ -1,6 +1,7 @@
 #include "debug/dap/breakpoint_requests.h"
 
 #include <algorithm>
+#include <charconv>
 
 #include "base/error.h"
 
@@ -14,6 +15,18 @@ constexpr std::string_view by_filter = "setExceptionBreakpoints";
 
 std::string text_of(const Json& request, const char* name) {
   return request.contains(name) && request[name].is_string() ? request[name].get<std::string>() : "";
+}
+
+// "3" and ">= 3" stop from the third hit on, and "> 3" from the fourth.
+Result<uint32_t> hits_to_pass(std::string_view text) {
+  if (text.empty()) return 0;
+  const bool is_above = text.starts_with('>') && !text.starts_with(">=");
+  text.remove_prefix(text.starts_with(">=") ? 2 : is_above ? 1 : 0);
+  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
+  uint32_t count = 0;
+  const auto [end, problem] = std::from_chars(text.begin(), text.end(), count);
+  if (problem != std::errc() || end != text.end()) return error({}, "a hit count is N, >= N or > N");
+  return is_above ? count : std::max(count, 1U) - 1;
 }
 
 }  // namespace
@@ -44,13 +57,19 @@ Result<Breakpoint> BreakpointRequests::make(const std::string& group, const Json
 Json BreakpointRequests::apply(const std::string& group, Entry& entry, Session* session) {
   Json answer = {{"id", entry.id}, {"verified", false}};
   Result<Breakpoint> made = session != nullptr ? make(group, entry.request, session->breakpoints())
-                                               : error({}, "the program is not loaded yet");
+                                               : error({}, "the program is not being debugged yet");
+  const Result<uint32_t> passed_over = hits_to_pass(text_of(entry.request, "hitCondition"));
+  if (made && !passed_over) made = passed_over.error();
   if (!made) {
+    answer["reason"] = session != nullptr ? "failed" : "pending";
     answer["message"] = made.error().diagnostics[0].message;
-    if (entry.request.contains("line")) answer["line"] = entry.request["line"];
+    if (entry.request.contains("line") && entry.request["line"].is_number_integer())
+      answer["line"] = entry.request["line"];
     return answer;
   }
   made->condition = text_of(entry.request, "condition");
+  made->log = text_of(entry.request, "logMessage");
+  made->ignored_hits = *passed_over;
   answer["verified"] = true;
   if (made->location.source) {
     answer.update(sources_.place_json(made->location));
@@ -95,7 +114,8 @@ std::optional<int64_t> BreakpointRequests::id_of(uint32_t number) const {
 std::string BreakpointRequests::remember(Watched watched) {
   std::string id =
       watched.storage == Storage::buffer
-          ? watched.path
+          ? fmt::format("{} in buffer {}.{} at {}", watched.path, watched.buffer.launch, watched.buffer.region,
+                        watched.offset)
           : fmt::format("{} ({}) of {}", watched.path, static_cast<uint32_t>(watched.variable), watched.owner.name());
   watchable_[id] = std::move(watched);
   return id;

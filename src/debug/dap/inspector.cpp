@@ -162,10 +162,11 @@ Result<Json> Inspector::complete(const Json& arguments) {
   const auto text = arguments.at("text").get<std::string>();
   const std::string before = text.substr(0, sources_.own_column(arguments.at("column")) - 1);
   const std::string word = before.substr(before.find_last_of(word_breaks) + 1);
+  const size_t start = word.find_last_of(".[") + 1;
   Json targets = Json::array();
   for (const std::string& each : completions(session_, word, frame.invocation, frame.index)) {
-    targets.push_back({{"label", each.substr(word.rfind('.') + 1)},
-                       {"type", word.find('.') != std::string::npos ? "field" : "variable"}});
+    targets.push_back(
+        {{"label", each.substr(start)}, {"type", start != 0 && word[start - 1] == '.' ? "field" : "variable"}});
   }
   return Json{{"targets", targets}};
 }

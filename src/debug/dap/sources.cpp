@@ -1,15 +1,47 @@
 #include "debug/dap/sources.h"
 
 #include <algorithm>
+#include <cctype>
+#include <charconv>
 #include <filesystem>
+
+#include <fmt/core.h>
 
 #include "base/files.h"
 
 namespace lanewise::debug {
+namespace {
+
+constexpr std::string_view file_scheme = "file://";
+
+std::string uri_of(std::string_view path) {
+  std::string uri(file_scheme);
+  for (const unsigned char letter : path) {
+    const bool is_plain = (letter < 0x80 && std::isalnum(letter) != 0) ||
+                          std::string_view("/-._~").find(static_cast<char>(letter)) != std::string_view::npos;
+    uri += is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
+  }
+  return uri;
+}
+
+std::string path_of(std::string_view uri) {
+  if (!uri.starts_with(file_scheme)) return std::string(uri);
+  std::string path;
+  for (size_t at = file_scheme.size(); at < uri.size(); ++at) {
+    unsigned char letter = uri[at];
+    if (letter == '%' && at + 2 < uri.size())
+      at = std::from_chars(&uri[at + 1], &uri[at + 1] + 2, letter, 16).ptr - uri.data() - 1;
+    path += static_cast<char>(letter);
+  }
+  return path;
+}
+
+}  // namespace
 
 void Sources::adopt(const Json& conventions) {
   first_line_ = conventions.value("linesStartAt1", true);
   first_column_ = conventions.value("columnsStartAt1", true);
+  has_uris_ = conventions.value("pathFormat", "path") == "uri";
 }
 
 // The text of a disassembly, or of a file that is not here, is sent on request.
@@ -18,8 +50,8 @@ Json Sources::source_json(const std::shared_ptr<const Source>& source) {
   std::error_code ignored;
   const bool is_binary = lower_case_ending(path) == ".spv";
   if (!is_binary && std::filesystem::is_regular_file(path, ignored)) {
-    return {{"name", path.filename().string()},
-            {"path", std::filesystem::absolute(path, ignored).lexically_normal().string()}};
+    const std::string whole = std::filesystem::absolute(path, ignored).lexically_normal().string();
+    return {{"name", path.filename().string()}, {"path", has_uris_ ? uri_of(whole) : whole}};
   }
   auto known = std::ranges::find(without_file_, source->name, &Source::name);
   if (known == without_file_.end()) known = without_file_.insert(known, source);
@@ -46,7 +78,7 @@ uint32_t Sources::own_column(const Json& column) const {
 
 std::string Sources::name_of(const Json& source) const {
   const std::shared_ptr<const Source> sent = by_reference(source.value("sourceReference", int64_t{0}));
-  return sent ? sent->name : source.value("path", "");
+  return sent ? sent->name : path_of(source.value("path", ""));
 }
 
 std::shared_ptr<const Source> Sources::by_reference(int64_t reference) const {

@@ -26,6 +26,7 @@ class Sources {
 
   int first_line_ = 1;
   int first_column_ = 1;
+  bool has_uris_ = false;
   std::vector<std::shared_ptr<const Source>> without_file_;
 };
 

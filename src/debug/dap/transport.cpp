@@ -34,7 +34,8 @@ Result<size_t> content_length(std::string header) {
 
 Json response_to(const Json& request, bool is_success) {
   const auto field = [&](const char* name, Json otherwise) {
-    return request.is_object() && request.contains(name) && request[name].is_string() == otherwise.is_string()
+    return request.is_object() && request.contains(name) &&
+                   (otherwise.is_string() ? request[name].is_string() : request[name].is_number_integer())
                ? request[name]
                : otherwise;
   };
@@ -48,7 +49,7 @@ Json response_to(const Json& request, bool is_success) {
 
 bool Transport::has_input() const {
   pollfd watched = {input_, POLLIN, 0};
-  return !pending_.empty() || poll(&watched, 1, 0) > 0;
+  return pending_.find_first_not_of(" \r\n") != std::string::npos || poll(&watched, 1, 0) > 0;
 }
 
 bool Transport::read_more() {
@@ -98,11 +99,12 @@ void Transport::respond(const Json& request, Json body) {
   send(std::move(response));
 }
 
-void Transport::refuse(const Json& request, const std::string& reason) {
+void Transport::refuse(const Json& request, const std::string& reason, bool is_shown) {
   Json response = response_to(request, false);
   response["message"] = reason;
   // Braces in the format itself would be taken for a variable.
-  response["body"] = {{"error", {{"id", 1}, {"format", "{_reason}"}, {"variables", {{"_reason", reason}}}}}};
+  response["body"] = {
+      {"error", {{"id", 1}, {"format", "{_reason}"}, {"variables", {{"_reason", reason}}}, {"showUser", is_shown}}}};
   send(std::move(response));
 }
 

@@ -19,7 +19,7 @@ class Transport {
   Result<std::optional<Json>> receive();
 
   void respond(const Json& request, Json body);
-  void refuse(const Json& request, const std::string& reason);
+  void refuse(const Json& request, const std::string& reason, bool is_shown = false);
   void send_event(std::string_view name, Json body = Json::object());
 
  private:

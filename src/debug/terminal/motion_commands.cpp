@@ -30,7 +30,9 @@ Outcome leave_function(Desk& desk, const std::string&) {
 
 Outcome run_until(Desk& desk, const std::string& argument) {
   if (argument.empty()) return error({}, "a line or a function is needed");
-  desk.session.breakpoints().add(LW_TRY(parse_breakpoint(desk, argument))).is_temporary = true;
+  Breakpoint waypoint = LW_TRY(parse_breakpoint(desk, argument));
+  waypoint.is_waypoint = true;
+  desk.session.breakpoints().add(std::move(waypoint));
   return Motion::resume;
 }
 

@@ -72,7 +72,9 @@ class Terminal : public Client {
     desk_.next_listed = {};
     if (has_stopped_ && stop.reason != Stop::Reason::switched) desk_.is_at_first_entry = false;
     has_stopped_ = true;
-    if (stop.reason == Stop::Reason::step && desk_.steps_left > 0) return --desk_.steps_left, last_motion_;
+    // A step is too short for the engine to poll, so a long row of them is interrupted here.
+    if (stop.reason == Stop::Reason::step && desk_.steps_left > 0 && !desk_.console.take_interrupt())
+      return --desk_.steps_left, last_motion_;
     desk_.steps_left = 0;
     show(stop);
     return last_motion_ = read_commands();

@@ -7,6 +7,7 @@
 #include "back/reference/reference_device.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "spirv/grammar.h"
 #include "spirv/scalar_text.h"
 #include "spirv/type_name.h"
 
@@ -76,6 +77,21 @@ void copy_globals(const View& view, const reference::Program& program, reference
   }
 }
 
+bool needs_only_operands(const reference::Program& program, uint32_t own_set) {
+  return std::ranges::all_of(program.variables, [&](const reference::Variable& variable) {
+    return variable.storage == spv::StorageClass::Function ||
+           (variable.resource && program.entry.resources[*variable.resource].set == own_set);
+  });
+}
+
+// An expression runs in one lane alone, where these would give a wrong answer.
+bool needs_other_lanes(const reference::Program& program) {
+  return std::ranges::any_of(program.operations, [](const reference::Operation& operation) {
+    const std::string_view name = spirv::opcode_name(operation.instruction->opcode());
+    return name.find("Group") != std::string_view::npos || name.find("Subgroup") != std::string_view::npos;
+  });
+}
+
 // The text that it points into is not what the user wrote.
 Error without_places(Error failure) {
   failure.diagnostics.resize(1);
@@ -97,11 +113,21 @@ Result<Calculator::Compiled> Calculator::compile(const std::string& text, std::s
   const reference::Program& debugged = *view.scene.names.symbols.program;
   reference::Program program = LW_TRY(reference::prepare(
       expression.module, {"", specialization_like(debugged.module, expression.module), debugged.subgroup_size}));
+  if (needs_other_lanes(program))
+    return error({}, "an expression cannot use subgroup operations; 'lanes' shows a value in each lane");
   auto result = std::make_shared<const ValueLayout>(expression.result);
-  return Compiled{std::move(expression), std::move(program), std::move(result)};
+  const bool is_closed = needs_only_operands(program, expression.set);
+  return Compiled{std::move(expression), std::move(program), std::move(result), is_closed};
 }
 
-Result<Variable> Calculator::calculate(const std::string& text, std::span<const Variable> operands, const View& view) {
+Calculator::Workbench::Workbench(const Compiled& compiled, Bindings others)
+    : scope(compiled.expression.scope.size()), result(compiled.result->size()), bindings(std::move(others)) {
+  bindings.bind(compiled.expression.set, glsl::Expression::scope_binding, {scope});
+  bindings.bind(compiled.expression.set, glsl::Expression::result_binding, {result});
+}
+
+Result<const Calculator::Compiled*> Calculator::prepare(const std::string& text, std::span<const Variable> operands,
+                                                        const View& view) {
   std::string key = text;
   for (const Variable& operand : operands)
     key.append("\n").append(operand.name).append(" ").append(operand.layout->type);
@@ -114,31 +140,48 @@ Result<Variable> Calculator::calculate(const std::string& text, std::span<const 
     known = compiled_.emplace(key, std::move(made)).first;
   }
   if (!known->second) return without_places(known->second.error());
-  const auto& [expression, program, layout] = *known->second;
+  return &*known->second;
+}
 
-  std::vector<std::byte> scope(expression.scope.size());
+Result<std::span<const std::byte>> Calculator::run(const Compiled& compiled, std::span<const Variable> operands,
+                                                   const View& view) {
+  const glsl::Expression& expression = compiled.expression;
+  const reference::Program& program = compiled.program;
+  // An address is only good with the bindings of its own dispatch.
+  const bool is_kept = compiled.needs_only_operands && view.scene.bindings.addressable.empty();
+  passing_.reset();
+  std::unique_ptr<Workbench>& bench = is_kept ? kept_[&compiled] : passing_;
+  if (!bench) {
+    auto made = std::make_unique<Workbench>(compiled, is_kept ? Bindings() : view.scene.bindings);
+    if (const Result<> bound = check_bindings(program.module, program.entry, made->bindings); !bound)
+      return without_places(bound.error());
+    made->group = made->machine.emplace(program, made->bindings, Dispatch()).start({});
+    bench = std::move(made);
+  }
   for (uint32_t index = 0; index < operands.size(); ++index) {
     copy_value(*operands[index].layout, operands[index].bytes, expression.scope.part(index),
-               scope.data() + expression.scope.offset_of(index));
+               bench->scope.data() + expression.scope.offset_of(index));
   }
-  std::vector<std::byte> result(layout->size());
-  Bindings bindings = view.scene.bindings;
-  bindings.bind(expression.set, glsl::Expression::scope_binding, {scope});
-  bindings.bind(expression.set, glsl::Expression::result_binding, {result});
-  if (const Result<> bound = check_bindings(program.module, program.entry, bindings); !bound)
-    return without_places(bound.error());
 
-  reference::Machine machine(program, bindings, {});
+  reference::Machine& machine = *bench->machine;
+  reference::Workgroup& group = bench->group;
   reference::Journal journal;
-  machine.set_journal(&journal);
-  reference::Workgroup group = machine.start({});
+  machine.set_journal(is_kept ? nullptr : &journal);
+  machine.restart(group, {});
   while (group.subgroups[0].stack.empty()) machine.step(group);
-  copy_globals(view, program, group);
+  if (!is_kept) copy_globals(view, program, group);
   for (uint64_t steps = 0; steps < most_calculating_steps && !group.finished; ++steps) machine.step(group);
-  Variable value = Variable::holding(text, layout, result);
+  std::vector<std::byte> result = is_kept ? std::vector<std::byte>() : bench->result;
   journal.undo();
+  if (!is_kept) bench->result = std::move(result);
   if (!group.finished) return error({}, "the expression has not ended after {} steps", most_calculating_steps);
-  return value;
+  return std::span<const std::byte>(bench->result);
+}
+
+Result<Variable> Calculator::calculate(const std::string& text, std::span<const Variable> operands, const View& view) {
+  const Compiled& compiled = *LW_TRY(prepare(text, operands, view));
+  const std::span<const std::byte> result = LW_TRY(run(compiled, operands, view));
+  return Variable::holding(text, compiled.result, {result.begin(), result.end()});
 }
 
 }  // namespace lanewise::debug

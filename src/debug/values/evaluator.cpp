@@ -27,6 +27,18 @@ std::optional<int64_t> as_integer(const Variable& value) {
                                                          : static_cast<int64_t>(bits);
 }
 
+// The calculator works on copies, so an assignment would only seem to have worked.
+bool assigns(std::string_view text) {
+  for (size_t at = text.find('='); at != std::string_view::npos; at = text.find('=', at + 2)) {
+    const std::string_view before = text.substr(0, at);
+    const bool compares = text.substr(at).starts_with("==") || before.ends_with('!') ||
+                          (before.ends_with('<') && !before.ends_with("<<")) ||
+                          (before.ends_with('>') && !before.ends_with(">>"));
+    if (!compares) return true;
+  }
+  return text.find("++") != std::string_view::npos || text.find("--") != std::string_view::npos;
+}
+
 class ExpressionScanner {
  public:
   ExpressionScanner(std::string_view text, const View& view, const symbols::Frame* frame, Calculator& calculator,
@@ -34,17 +46,16 @@ class ExpressionScanner {
       : text_(text), view_(view), frame_(frame), calculator_(calculator), is_guarded_(is_guarded), depth_(depth) {}
 
   Result<Variable> evaluate() {
-    std::string rest;
-    std::vector<Variable> operands;
     for (skip_blanks(); at_ < text_.size();) {
       const size_t start = at_;
       const std::string_view word = read_word(rest);
       const size_t last = rest.find_last_not_of(" \t");
       const bool is_name = !word.empty() && (last == std::string::npos || rest[last] != '.') && peek() != '(';
       std::optional<Variable> found = is_name ? LW_TRY(read_path(word)) : std::nullopt;
+      if (!found && is_name && !is_in_word(word[0])) return error({}, "there is no '{}' here", word);
       if (found && rest.empty() && peek() == '\0') return std::move(*found);
       if (found && found->summary.empty()) {
-        rest += found->name = operand_name(*found, operands);
+        rest += found->name = operand_name(*found);
         if (std::ranges::count(operands, found->name, &Variable::name) == 0) operands.push_back(std::move(*found));
       } else {
         at_ = start + std::max<size_t>(word.size(), 1);
@@ -53,11 +64,17 @@ class ExpressionScanner {
     }
     if (rest.empty()) return error({}, "an expression is needed");
     Result<Variable> result = calculator_.calculate(rest, operands, view_);
-    if (Result<Variable> with_all = result ? Error() : calculator_.calculate(rest, with_locals(operands), view_))
+    is_calculated = result.ok();
+    if (Result<Variable> with_all = result ? Error() : calculator_.calculate(rest, with_locals(), view_))
       result = std::move(with_all);
     if (result) result->name = result->path = fmt::format("({})", text_);
     return result;
   }
+
+  // What is left around the paths, and what they lead to.
+  std::string rest;
+  std::vector<Variable> operands;
+  bool is_calculated = false;  // from just those
 
  private:
   void skip_blanks() { at_ = std::min(text_.find_first_not_of(" \t\r\n", at_), text_.size()); }
@@ -66,30 +83,33 @@ class ExpressionScanner {
     return next != std::string_view::npos ? text_[next] : '\0';
   }
 
-  // Assembly's "%12" is a name wherever it cannot be a remainder.
+  // Assembly's "%12" and C's "*sum" are names wherever they cannot be a remainder or a product.
   std::string_view read_word(std::string_view before) {
     const size_t start = at_;
     const size_t last = before.find_last_not_of(" \t");
     const bool follows_value =
         last != std::string_view::npos && (is_in_word(before[last]) || before[last] == ')' || before[last] == ']');
     if (at_ < text_.size() && text_[at_] == '%' && !follows_value) ++at_;
+    if (at_ < text_.size() && text_[at_] == '*' && !follows_value) ++at_;
     while (at_ < text_.size() && is_in_word(text_[at_])) ++at_;
     return text_.substr(start, at_ - start);
   }
 
-  static std::string operand_name(const Variable& found, const std::vector<Variable>& operands) {
-    const bool is_plain = std::ranges::all_of(found.path, is_in_word) && !found.path.starts_with("gl_");
+  // A macro may need the operand's own name, but that of another language may be a keyword of GLSL.
+  std::string operand_name(const Variable& found) const {
+    const bool is_plain =
+        calculator_.has_shader() && std::ranges::all_of(found.path, is_in_word) && !found.path.starts_with("gl_");
     return is_plain ? found.path : fmt::format("value_{}_", operands.size());
   }
 
-  std::vector<Variable> with_locals(std::vector<Variable> operands) const {
+  std::vector<Variable> with_locals() const {
+    std::vector<Variable> all = operands;
     for (Variable& local : view_.variables(frame_, Storage::local)) {
       const bool is_plain = std::ranges::all_of(local.name, is_in_word) && local.summary.empty() &&
                             local.layout->size() <= largest_implicit_operand;
-      if (is_plain && std::ranges::count(operands, local.name, &Variable::name) == 0)
-        operands.push_back(std::move(local));
+      if (is_plain && std::ranges::count(all, local.name, &Variable::name) == 0) all.push_back(std::move(local));
     }
-    return operands;
+    return all;
   }
 
   Result<int64_t> read_index() {
@@ -102,6 +122,7 @@ class ExpressionScanner {
     int64_t literal = 0;
     const auto [end, problem] = std::from_chars(inner.begin(), inner.end(), literal);
     if (problem == std::errc() && end == inner.end()) return literal;
+    has_computed_index_ = true;
     if (depth_ == most_nested_indices) return error({}, "indices are nested more than {} deep", most_nested_indices);
     const std::optional<int64_t> index =
         as_integer(LW_TRY(ExpressionScanner(inner, view_, frame_, calculator_, is_guarded_, depth_ + 1).evaluate()));
@@ -111,18 +132,25 @@ class ExpressionScanner {
 
   // Nothing if the word is no variable's name.
   Result<std::optional<Variable>> read_path(std::string_view word) {
-    std::optional<Variable> found = view_.find(frame_, word);
-    if (!found && !word.starts_with('%')) found = view_.find(frame_, fmt::format("%{}", word));
+    const bool has_arrow = text_.substr(at_).starts_with("->");
+    std::optional<Variable> found = view_.find(frame_, has_arrow ? fmt::format("*{}", word) : word);
+    if (has_arrow && !found) return error({}, "there is no '*{}' here", word);
+    if (!found && !word.starts_with('%') && view_.scene.names.symbols.map.is_assembly())
+      found = view_.find(frame_, fmt::format("%{}", word));
     if (!found && word.starts_with('%')) found = view_.find(frame_, word.substr(1));
+    // TGSI's BUFFER[0] is BUFFER0 to the command line.
+    const bool is_numbered = word == "BUFFER" || word == "IMAGE";
     const auto is_one_of_many = [&](const Name& name) {
-      return name.text.starts_with(word) && name.text[word.size()] == '[';
+      return name.text.starts_with(word) && (name.text[word.size()] == '[' || is_numbered);
     };
     if (!found && peek() == '[' && std::ranges::any_of(view_.scene.globals, is_one_of_many)) {
-      const std::string name = fmt::format("{}[{}]", word, LW_TRY(read_index()));
+      const int64_t index = LW_TRY(read_index());
+      const std::string name = is_numbered ? fmt::format("{}{}", word, index) : fmt::format("{}[{}]", word, index);
       if (!(found = view_.find(nullptr, name))) return error({}, "the shader has no '{}'", name);
     }
     while (found && LW_TRY(read_step(*found))) {
     }
+    if (std::exchange(has_computed_index_, false) && found) found->is_fixed = false;
     return found;
   }
 
@@ -137,8 +165,8 @@ class ExpressionScanner {
                         : Variable::holding(value.path + "[]", {value.layout, &value.layout->part(0)}, {});
       return true;
     }
-    if (peek() != '.') return false;
-    const size_t before = std::exchange(at_, text_.find('.', at_) + 1);
+    if (peek() != '.' && !text_.substr(at_).starts_with("->")) return false;
+    const size_t before = std::exchange(at_, text_.find_first_of(".>", at_) + 1);
     skip_blanks();
     const std::string_view member = read_word(")");
     if (member == "length" && value.layout->is_array() && text_.substr(at_).starts_with("()")) {
@@ -171,22 +199,70 @@ class ExpressionScanner {
   bool is_guarded_;
   uint32_t depth_;
   size_t at_ = 0;
+  bool has_computed_index_ = false;  // in the path at hand
 };
+
+// Paths are followed before anything is worked out. So where the text may guard an index, a stray one reads as zero.
+Result<ExpressionScanner> scanner_of(const std::string& text, const View& view, const symbols::Frame* frame,
+                                     Calculator& calculator) {
+  if (assigns(text)) return error({}, "an expression cannot change the program's values");
+  const bool is_guarded = text.find("&&") != std::string::npos || text.find("||") != std::string::npos ||
+                          text.find('?') != std::string::npos;
+  return ExpressionScanner(text, view, frame, calculator, is_guarded, 0);
+}
 
 }  // namespace
 
-// Paths are followed before anything is worked out. So where the text may guard an index, a stray one reads as zero.
 Result<Variable> evaluate(const std::string& text, const View& view, const symbols::Frame* frame,
                           Calculator& calculator) {
-  const bool is_guarded = text.find("&&") != std::string::npos || text.find("||") != std::string::npos ||
-                          text.find('?') != std::string::npos;
-  return ExpressionScanner(text, view, frame, calculator, is_guarded, 0).evaluate();
+  return LW_TRY(scanner_of(text, view, frame, calculator)).evaluate();
 }
 
-Result<bool> is_true(const std::string& text, const View& view, const symbols::Frame* frame, Calculator& calculator) {
-  const Variable value = LW_TRY(evaluate(text, view, frame, calculator));
-  if (const std::optional<int64_t> number = as_integer(value)) return *number != 0;
-  return error({}, "a condition must be a bool, and '{}' is of type {}", text, value.layout->type);
+std::string with_values(std::string_view text, const View& view, const symbols::Frame* frame, Calculator& calculator) {
+  constexpr uint64_t most_scalars_logged = 32;
+  std::string whole;
+  for (size_t close = 0, open = 0; (close = text.find('}', open = text.find('{'))) != std::string_view::npos;) {
+    const Result<Variable> value =
+        evaluate(std::string(text.substr(open + 1, close - open - 1)), view, frame, calculator);
+    whole += text.substr(0, open);
+    whole += value ? value->text(most_scalars_logged) : "<" + value.error().diagnostics[0].message + ">";
+    text.remove_prefix(close + 1);
+  }
+  return whole.append(text);
+}
+
+// A buffer's part stays where it is, and an invocation's own is copied from its rows.
+bool Condition::find_inputs(const View& view) {
+  const symbols::Symbols& symbols = view.scene.names.symbols;
+  inputs_.clear();
+  for (Variable& operand : operands_) {
+    if (operand.is_fixed && operand.storage == Storage::buffer && !operand.owner) continue;
+    if (!operand.is_fixed || operand.storage != Storage::local) return false;
+    const reference::Row first =
+        std::ranges::find(symbols.program->variables, operand.variable, &reference::Variable::id)->contents.row;
+    const auto bytes = std::make_shared<std::vector<std::byte>>(operand.layout->size());
+    operand.bytes = bytes->data();
+    operand.owner = bytes;
+    spirv::for_each_element(symbols.storage_layout(operand.variable), [&](const spirv::Element& element) {
+      if (const uint64_t offset = element.offset - operand.offset; offset < bytes->size())
+        inputs_.push_back({static_cast<reference::Row>(first + element.index), element.type, bytes->data() + offset});
+    });
+  }
+  return true;
+}
+
+Result<bool> Condition::holds(const View& view, const symbols::Frame* frame, Calculator& calculator) {
+  if (compiled_ != nullptr) {
+    for (const Input& input : inputs_) store_scalar(input.type, view.cell(input.row), input.bytes);
+    return load_scalar(*compiled_->result->scalar, LW_TRY(calculator.run(*compiled_, operands_, view)).data()) != 0;
+  }
+  ExpressionScanner scanner = LW_TRY(scanner_of(text_, view, frame, calculator));
+  const Variable value = LW_TRY(scanner.evaluate());
+  const std::optional<int64_t> number = as_integer(value);
+  if (!number) return error({}, "a condition must be a bool, and '{}' is of type {}", text_, value.layout->type);
+  operands_ = std::move(scanner.operands);
+  if (scanner.is_calculated && find_inputs(view)) compiled_ = LW_TRY(calculator.prepare(scanner.rest, operands_, view));
+  return *number != 0;
 }
 
 }  // namespace lanewise::debug

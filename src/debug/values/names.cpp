@@ -155,6 +155,8 @@ std::vector<Name> Names::globals(const reference::AddressSpace& memory, const St
         (name.text.starts_with('%') && variable.storage == spv::StorageClass::Private && !symbols.map.is_assembly()))
       continue;
     const symbols::Declared& declared = symbols.declared(variable.id);
+    if (declared.is_registers && (declared.name.starts_with("TEMP") || declared.name.starts_with("ADDR")))
+      name.storage = Storage::local;
     if (variable.resource && program.entry.resources[*variable.resource].is_array) {
       const uint32_t count =
           memory.region(reference::region_number(memory.pointer_to_variable(index))).descriptor_count;

@@ -1,5 +1,8 @@
 #include "debug/values/variable.h"
 
+#include <bit>
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "spirv/scalar_text.h"
@@ -47,8 +50,12 @@ std::string Variable::text(uint64_t most_scalars, bool in_hexadecimal) const {
   if (!summary.empty()) return summary;
   const std::string value = value_text(*layout, bytes, most_scalars, in_hexadecimal ? hexadecimal : plain);
   const bool holds_words = layout->size() == 4 * uint64_t{std::max(layout->count, 1U)};
-  return is_register && holds_words ? fmt::format("{}, or as floats {}", value, value_text(as_floats(*layout), bytes))
-                                    : value;
+  // Small integers make no sense as floats.
+  bool may_be_floats = false;
+  for (uint64_t at = 0; is_register && holds_words && at < layout->size(); at += 4)
+    may_be_floats |=
+        std::isnormal(std::bit_cast<float>(static_cast<uint32_t>(load_scalar(spirv::ScalarType(), bytes + at))));
+  return may_be_floats ? fmt::format("{}, or as floats {}", value, value_text(as_floats(*layout), bytes)) : value;
 }
 
 }  // namespace lanewise::debug

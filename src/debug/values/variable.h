@@ -29,6 +29,7 @@ struct Variable {
   spirv::Id variable = spirv::Id::none;
   uint64_t offset = 0;  // in bytes, which are tightly packed in an invocation's own variable
 
+  bool is_fixed = false;  // its path leads to the same variable and offset, whichever invocation follows it
   bool is_argument = false;
   bool is_register = false;  // it holds bits, which may well be floats
   std::string summary = {};  // in place of a value, for an image or a sampler

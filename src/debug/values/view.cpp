@@ -151,6 +151,7 @@ std::optional<Variable> View::read(const Name& name) const {
   if (!found) return found;
   if (name.part) found = found->part(*name.part);
   found->name = found->path = name.text;
+  found->is_fixed = found->variable == name.id;
   found->is_argument = name.is_argument;
   found->is_register = name.is_register;
   return found;
@@ -196,10 +197,14 @@ std::vector<Variable> View::built_ins() const {
 std::vector<Variable> View::variables(const symbols::Frame* frame, Storage storage) const {
   std::vector<Variable> found;
   if (storage == Storage::local && frame == nullptr) return found;
-  for (const Name& name : storage == Storage::local ? scene.names.locals(*frame) : scene.globals) {
-    if (std::optional<Variable> value = name.storage == storage ? read(name) : std::nullopt)
-      found.push_back(std::move(*value));
-  }
+  const auto add = [&](const std::vector<Name>& names) {
+    for (const Name& name : names) {
+      if (std::optional<Variable> value = name.storage == storage ? read(name) : std::nullopt)
+        found.push_back(std::move(*value));
+    }
+  };
+  if (storage == Storage::local) add(scene.names.locals(*frame));
+  add(scene.globals);
   for (Variable& each : storage == Storage::global ? built_ins() : std::vector<Variable>()) {
     if (std::ranges::count(found, each.name, &Variable::name) == 0) found.push_back(std::move(each));
   }

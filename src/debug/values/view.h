@@ -1,6 +1,7 @@
 // What one invocation of a stopped workgroup has: where it stands, and its values by name.
 #pragma once
 
+#include "debug/known_buffers.h"
 #include "debug/timeline.h"
 #include "debug/values/names.h"
 #include "symbols/invocation.h"
@@ -14,6 +15,7 @@ struct Scene {
   const Timeline& timeline;
   const Bindings& bindings;
   const StageLanes* stage;
+  const KnownBuffers& buffers;
 };
 
 struct Standing {

@@ -54,7 +54,6 @@ class ExpressionReader {
       members.push_back({name, tokens.tokens[0].place, type});
     }
     Variable& buffer = add_buffer("Scope", std::move(members), Expression::scope_binding);
-    buffer.qualifiers.flags = flag::readonly;
     for (uint32_t index = 0; index < scope.size(); ++index) {
       const Variable& member = buffer.type->structure->members[index];
       context_.declare({member.name, member.place}, {.variable = &buffer, .member = index});

@@ -23,7 +23,7 @@ struct Expression {
   spirv::ValueLayout scope;   // has a member for each name
 };
 
-// The shader needs no main(). The names of `scope` hide its own, and can only be read.
+// The shader needs no main(). The names of `scope` hide its own.
 Result<Expression> compile_expression(const std::shared_ptr<const Source>& shader, const Options& options,
                                       const std::string& text, std::span<const TypedName> scope = {});
 

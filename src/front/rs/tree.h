@@ -163,6 +163,7 @@ struct Function {
   const Stmt* body = nullptr;  // none for what the emitter knows by name
   bool is_exported = false;
   bool is_kernel = false;
+  Location end = {};  // of the closing brace
 };
 
 struct Reduction {

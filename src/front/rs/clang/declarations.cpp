@@ -180,6 +180,7 @@ const Function* Importer::function(const clang::FunctionDecl& given) {
   if (defined->isVariadic()) refuse("a function with a variable number of arguments is not supported");
   made.is_exported = defined->isExternallyVisible() && !defined->isInlineSpecified();
   made.is_kernel = is_marked_as_kernel(*defined);
+  made.end = place_of(defined->getEndLoc());
   for (const clang::ParmVarDecl* parameter : defined->parameters()) made.parameters.push_back(variable(*parameter));
   bodies_.emplace_back(&made, defined->getBody());
   return &made;

@@ -99,6 +99,14 @@ Id DebugInfo::local_of(const Variable& variable, Id scope, uint32_t parameter) {
   return known = global(DEBUG_INFO(DebugLocalVariable), at({text(variable.name), type}, variable.place, after));
 }
 
+Id DebugInfo::target_of(const Variable& pointer, Id scope) {
+  Id& known = targets_[&pointer];
+  if (known != Id::none) return known;
+  const Ids named = {text("*" + pointer.name), type_of(*pointer.type->element)};
+  return known =
+             global(DEBUG_INFO(DebugLocalVariable), at(named, pointer.place, {scope, number(DEBUG_INFO(FlagIsLocal))}));
+}
+
 Id DebugInfo::inlined_at(const Position& call) {
   Ids operands = {number(call.line.number), call.scope.id};
   if (call.scope.inlined_at != Id::none) operands.push_back(call.scope.inlined_at);

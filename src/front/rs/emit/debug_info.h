@@ -23,6 +23,7 @@ class DebugInfo : public spirv::DebugWriter {
   spirv::Id scope_of(const Function& function);
   spirv::Id scope_of(const Stmt& block, spirv::Id parent);
   spirv::Id local_of(const Variable& variable, spirv::Id scope, uint32_t parameter);
+  spirv::Id target_of(const Variable& pointer, spirv::Id scope);
 
   spirv::Id inlined_at(const Position& call);
   void declare_global(std::string_view name, spirv::Id type, const Location& place, spirv::Id variable);
@@ -43,6 +44,7 @@ class DebugInfo : public spirv::DebugWriter {
   std::map<const Function*, spirv::Id> functions_;
   std::map<const Stmt*, spirv::Id> blocks_;
   std::map<const Variable*, spirv::Id> locals_;
+  std::map<const Variable*, spirv::Id> targets_;
 };
 
 }  // namespace lanewise::rs

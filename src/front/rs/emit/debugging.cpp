@@ -60,12 +60,32 @@ void Emitter::enter(const Function& function, std::span<const Value> arguments) 
     shown.push_back(parameter->type->is(Type::Kind::pointer) ? memory_.in_units(given.pointer.offset, 1) : given.id);
   }
   const Position call = marks_.position();
+  if (call.scope.id != Id::none) let_stop_here();
   const Id inlined_at = call.scope.id != Id::none ? debug_->inlined_at(call) : Id::none;
   marks_.move({debug_->line_of(function.place), {debug_->scope_of(function), inlined_at}});
   for (uint32_t index = 0; index < shown.size(); ++index) {
     describe_local(*function.parameters[index], index + 1);
     show_value(local_of(*function.parameters[index]), shown[index]);
+    describe_target(*function.parameters[index], arguments[index]);
   }
+}
+
+// A pointer is only an offset, so what it leads to is described as a local of its own: "*sum".
+void Emitter::describe_target(const Variable& parameter, const Value& given) {
+  const Pointer& pointer = given.pointer;
+  if (!parameter.type->is(Type::Kind::pointer) || parameter.is_assigned || parameter.name.empty() ||
+      parameter.type->element->size == 0 || pointer.root == nullptr || pointer.root->kind != Root::Kind::local ||
+      !pointer.offset.is_known() || pointer.offset.constant != 0)
+    return;
+  debug_->local(DEBUG_INFO(DebugDeclare), {debug_->target_of(parameter, marks_.position().scope.id),
+                                           memory_.variable_of(*pointer.root), debug_->no_expression()});
+}
+
+// An inlined call, a return and a closing brace may have no instruction, and a debugger can only stop at one.
+void Emitter::let_stop_here() {
+  if (debug_ == nullptr || !build_.is_open()) return;
+  const Id zero = build_.uint_constant(0);
+  build_.emit(spv::Op::OpIAdd, build_.module().at(zero).type(), {zero, zero});
 }
 
 void Emitter::note_return() {

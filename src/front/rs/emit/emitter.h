@@ -171,7 +171,9 @@ class Emitter {
   void enter(const Stmt& stmt);
   void enter(const Function& function, std::span<const Value> arguments);
   void note_return();
+  void let_stop_here();
   void describe_local(const Variable& variable, uint32_t parameter = 0);
+  void describe_target(const Variable& parameter, const Value& given);
   void show_value(const Local& local, Id value);
   Id globals_type();
   void describe_buffer(uint32_t binding, Id view);

@@ -153,6 +153,10 @@ Value Emitter::inline_call(const Function& function, std::span<const Value> argu
   }
   enter(function, arguments);
   const Value result = run_body(*function.body);
+  if (function.end.source && function.result->is(Type::Kind::none)) {
+    move_to(function.end);
+    let_stop_here();
+  }
   last_returns_ = std::move(frame.returns);
   frames_.pop_back();
   return result;
@@ -167,6 +171,7 @@ Value Emitter::run_body(const Stmt& body) {
     for (const Stmt* stmt : before) statement(*stmt);
     if (last == nullptr) return {};
     mark(body.body.back()->place);
+    if (body.body.back()->place.source) let_stop_here();
     note_return();
     return copy_of(value(*last), type);
   }
