@@ -8,6 +8,7 @@
 #include "cli/checking.h"
 #include "cli/running.h"
 #include "debug/texts.h"
+#include "job/shader/request.h"
 
 namespace lanewise::cli {
 namespace {
@@ -35,6 +36,18 @@ std::filesystem::file_time_type time_written(const std::string& file) {
   return std::filesystem::last_write_time(file, ignored);
 }
 
+// Each pass through the program reads them, and a pipe would then be empty or block.
+Result<> check_rereadable(const RunArguments& run) {
+  std::vector<std::string> files = {run.shader.file};
+  for (const std::string& text : run.inputs) files.push_back(LW_TRY(job::parse_input(text)).file);
+  for (const std::string& file : files) {
+    std::error_code ignored;
+    if (std::filesystem::is_other(file, ignored))
+      return error(in_file(file), "the debugger reads its files more than once, so this must be a regular file");
+  }
+  return {};
+}
+
 Result<std::optional<debug::Choice>> choice_of(const DebugArguments& arguments) {
   using enum spv::ExecutionModel;
   if (!arguments.invocation.empty()) return debug::Choice{LW_TRY(debug::parse_coordinates(arguments.invocation))};
@@ -53,6 +66,7 @@ Result<debug::Target> debug_target(const DebugArguments& arguments) {
   run.device.shows_progress = false;
   prepare_for_tool(run);
   LW_TRY(check_run_arguments(run));
+  LW_TRY(check_rereadable(run));
 
   const auto outcome = std::make_shared<RunOutcome>();
   const auto run_under = [run, outcome, written = time_written(run.shader.file)](reference::Tool& tool) -> Result<> {

@@ -77,12 +77,26 @@ bool Session::needs_checker() const {
 Result<> Session::run(bool stops_at_entry) {
   around_.aim = {stops_at_entry ? Aim::Kind::entry : Aim::Kind::breakpoints};
   goal_.reset();
+  return run_passes();
+}
+
+Result<> Session::run_back_from_end() {
+  constexpr uint64_t past_the_last_dispatch = UINT64_MAX;
+  goal_ = Goal{Goal::Kind::look_back, past_the_last_dispatch};
+  return run_passes();
+}
+
+Result<> Session::run_passes() {
   while (true) {
     const Result<> ran = run_pass();
     if (runs_again_) continue;
     breakpoints_.all().remove_if([](const Breakpoint& each) { return each.is_waypoint; });
     if (around_.is_leaving) return failure(Failure::cancelled, {}, "the program was stopped");
     const bool has_ended = ran || ran.error().failure == Failure::wrong_result;
+    if (has_ended && goal_ && goal_->kind == Goal::Kind::look_back) {
+      go_to_last_seen();
+      continue;
+    }
     if (has_ended && around_.choice && !has_met_choice_)
       client_.on_message(fmt::format("{} never runs", name_of(*around_.choice)));
     if (!has_ended || !goal_ || goal_->kind != Goal::Kind::find_choice) return ran ? target_.finish() : ran;
@@ -183,6 +197,10 @@ std::optional<Stop> Session::look_back(Run& run, uint64_t dispatch) {
   const std::optional<Stop> paused = run.visit_stops(is_last ? goal_->stop.time : Run::end_of_time, note);
   if (around_.is_leaving || paused) return paused;
   if (!is_last) return std::nullopt;
+  return go_to_last_seen();
+}
+
+std::nullopt_t Session::go_to_last_seen() {
   if (goal_->last_seen) return run_again(Goal{Goal::Kind::reach, goal_->last_seen->first, goal_->last_seen->second});
   is_returning_to_start_ = true;
   return run_again(std::nullopt, Aim::Kind::entry);

@@ -26,6 +26,8 @@ class Session : private reference::Tool {
 
   // From the start to the end. It fails with Failure::cancelled if the client quits.
   Result<> run(bool stops_at_entry);
+  // The same, but it first goes to the last stop before the end.
+  Result<> run_back_from_end();
 
   Breakpoints& breakpoints() { return breakpoints_; }
   const std::optional<Choice>& choice() const { return around_.choice; }
@@ -70,10 +72,12 @@ class Session : private reference::Tool {
                                const StageLanes* stage) override;
   std::optional<Pixel> first_pixel() const override;
 
+  Result<> run_passes();
   Result<> run_pass();
   Result<> drive(const Launched& launch, Dispatch dispatch, uint64_t group_count);
   std::optional<Stop> pursue(Run& run, uint64_t dispatch);
   std::optional<Stop> look_back(Run& run, uint64_t dispatch);
+  std::nullopt_t go_to_last_seen();
   std::optional<Stop> find_choice(Run& run, const Location& line);
   Motion tell_client(Run& run, Stop& stop);
   std::optional<Stop> move(Run& run, uint64_t dispatch, const Stop& from, Motion motion);

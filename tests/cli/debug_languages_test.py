@@ -28,6 +28,28 @@ class SpirvTest(DebuggerTest):
                     continue => 3721 / 31 / ...
                 """)
 
+    def test_tells_apart_variables_of_one_name(self) -> None:
+        self.write("calls.comp", """#version 450
+            layout(binding = 0, rgba8) uniform image2D picture;
+            const int table[2] = int[](4, 5);
+            void main() {
+                float x = 0.5;
+                { int x = table[gl_LocalInvocationIndex];
+                  x += 1; }
+                float y = 2.0;
+                imageStore(picture, ivec2(0), vec4(x * y));
+            }""")
+        for flag in ("-g", "-gVS"):
+            with self.subTest(flag):
+                self.glslang(flag)
+                self.converse("s.spv --groups 1 --out picture=out.png:1x1", """
+                    until 7
+                    info locals => int x = 4
+                    until 9
+                    info locals => float x = 0.5 / float y = 2
+                    print imageSize(picture) => error: 'picture' can be used in an expression only if ...
+                """)
+
     def test_stripped_spirv_is_debugged_on_its_disassembly(self) -> None:
         self.glslang("-g0")
         self.converse("s.spv --size 8 --out 0.0=-:8 --set 0.1[0]=0 --set 0.1[1]=1 --invocation 5", """
@@ -166,6 +188,19 @@ class JobTest(DebuggerTest):
             print data => data = [10, 11, 0, 0]
             reverse-continue => No more history: ... 7|
             continue => Watchpoint 1, ...
+            continue => stages.amber: 2 dispatches run, 1 expectation met / The program has ended.
+        """)
+
+    def test_runs_back_from_the_end(self) -> None:
+        self.converse("stages.amber", """
+            watch data[3]
+            disable
+            continue => ... / The program has ended.
+            reverse-continue => No more history: ... 7|
+            continue => ... / The program has ended.
+            enable
+            reverse-continue => Watchpoint 1, in invocation (3, 0, 0) / data[3] changes from 0 to 13 at ...:8 / ...8|
+            delete
             continue => stages.amber: 2 dispatches run, 1 expectation met / The program has ended.
         """)
 

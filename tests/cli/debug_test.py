@@ -232,7 +232,14 @@ class InspectionTest(DebuggerTest):
         self.job("j.amber", "layout(binding = 0) buffer B { uint v[]; }; void main() { v[0] = 1u; }",
                  "EXPECT v IDX 0 EQ 2")
         self.converse("j.amber", "continue => j.amber:12:...", status=1)
+        self.converse("j.amber", "continue\nreverse-continue => No more history: ...")
         self.assertIn("absent.comp", self.error_of("debug absent.comp"))
+
+    def test_refuses_files_that_cannot_be_read_twice(self) -> None:
+        for name, arguments in (("pipe.comp", "pipe.comp"), ("pipe.bin", f"{CALLS} --in data=pipe.bin")):
+            os.mkfifo(self.folder / name)
+            self.assertIn(f"{name}: error: the debugger reads its files more than once",
+                          self.error_of(f"debug {arguments}"))
 
 
 class TerminalTest(DebuggerTest):

@@ -100,7 +100,7 @@ std::span<const Command> motion_commands() {
       {"finish", "fin ", "", "run until the selected frame returns", leave_function<finish>, true, true},
       {"until", "u advance ", "PLACE", "run to a line or a function", run_until},
       {"stepi", "si ", "[N]", "run one SPIR-V instruction", move_times<step_instruction>, true, true},
-      {"reverse-continue", "rc ", "", "run backwards to the last stop", move<resume_back>, true, true},
+      {"reverse-continue", "rc ", "", "run backwards to the last stop", move<resume_back>, false, true},
       {"reverse-step", "rs ", "[N]", "go back a line, into calls", move_times<step_back>, true, true},
       {"reverse-next", "rn ", "[N]", "go back a line, over calls", move_times<next_back>, true, true},
       {"reverse-finish", "", "", "go back to the line that made this call", leave_function<finish_back>, true, true},

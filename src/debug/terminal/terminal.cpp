@@ -55,7 +55,8 @@ class Terminal : public Client {
   std::optional<Failure> run() {
     for (Motion motion = Motion::restart_at_entry;; motion = read_commands()) {
       if (motion == Motion::quit) return failure_;
-      const Result<> ran = session_.run(motion == Motion::restart_at_entry);
+      const Result<> ran = motion == Motion::resume_back ? session_.run_back_from_end()
+                                                         : session_.run(motion == Motion::restart_at_entry);
       if (!ran && ran.error().failure == Failure::cancelled) return std::nullopt;
       failure_ = ran ? std::nullopt : std::optional(ran.error().failure);
       ran ? desk_.say("The program has ended.") : desk_.console.write_error(ran.error().to_string());

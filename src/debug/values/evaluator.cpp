@@ -54,6 +54,8 @@ class ExpressionScanner {
       std::optional<Variable> found = is_name ? LW_TRY(read_path(word)) : std::nullopt;
       if (!found && is_name && !is_in_word(word[0])) return error({}, "there is no '{}' here", word);
       if (found && rest.empty() && peek() == '\0') return std::move(*found);
+      if (found && !found->summary.empty() && !calculator_.has_shader())
+        return error({}, "'{}' can be used in an expression only if the shader is given as GLSL", found->path);
       if (found && found->summary.empty()) {
         rest += found->name = operand_name(*found);
         if (std::ranges::count(operands, found->name, &Variable::name) == 0) operands.push_back(std::move(*found));

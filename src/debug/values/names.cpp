@@ -26,6 +26,14 @@ bool is_among(const std::vector<Name>& names, const std::string& text) {
   return std::ranges::count(names, text, &Name::text) != 0;
 }
 
+// The pointer that an instruction may write through, if any.
+Id written_by(const spirv::Instruction& instruction) {
+  const Op opcode = instruction.opcode();
+  if (opcode == Op::OpStore || opcode == Op::OpAccessChain || opcode == Op::OpCopyMemory)
+    return instruction.id_operand(0);
+  return opcode == Op::OpVariable && instruction.operand_count() > 1 ? instruction.result() : Id::none;
+}
+
 }  // namespace
 
 // Goes through a function up to the frame's instruction.
@@ -70,8 +78,26 @@ class Names::LocalFinder {
   void add_by_name(Id id, bool is_argument) {
     Name name = names_.name_of(id, Storage::local);
     name.is_argument = is_argument;
-    // glslang passes arguments through variables of this name.
-    if (map_.is_assembly() || (!name.text.starts_with('%') && name.text != "param")) add(std::move(name));
+    // glslang passes arguments, and indexes constants, through variables of these names.
+    const bool is_made_up = name.text.starts_with('%') || name.text == "param" || name.text == "indexable";
+    if (map_.is_assembly() || !is_made_up) add(std::move(name));
+  }
+
+  // A variable that hides another has left its scope once only the other is used any more.
+  bool has_left_scope(Id variable) const {
+    const auto hidden = std::ranges::find(found_, module_.name(variable), &Name::text);
+    if (hidden == found_.end()) return false;
+    bool is_ahead = false;
+    bool is_hidden_used_last = false;
+    for (const spirv::Block& block : function_.blocks()) {
+      for (const spirv::Instruction& instruction : block.instructions()) {
+        is_ahead |= &instruction == &here_;
+        const Id used = instruction.opcode() == Op::OpLoad ? instruction.id_operand(0) : written_by(instruction);
+        if (used == variable && is_ahead) return false;
+        if (used == variable || used == hidden->id) is_hidden_used_last = used != variable;
+      }
+    }
+    return is_hidden_used_last;
   }
 
   // With only names to go by, a variable is in scope from its first use on.
@@ -82,13 +108,10 @@ class Names::LocalFinder {
       if (is_value) add_by_name(instruction.result(), false);
       return;
     }
-    const bool may_write = instruction.opcode() == Op::OpStore || instruction.opcode() == Op::OpAccessChain ||
-                           instruction.opcode() == Op::OpCopyMemory;
-    const Id used = may_write ? instruction.id_operand(0)
-                    : instruction.opcode() == Op::OpVariable && instruction.operand_count() > 1 ? instruction.result()
-                                                                                                : Id::none;
+    const Id used = written_by(instruction);
     if (used == Id::none || module_.at(used).opcode() != Op::OpVariable) return;
-    if (spv::StorageClass{module_.at(used).operand(0)} == spv::StorageClass::Function && seen_.insert(used).second)
+    if (spv::StorageClass{module_.at(used).operand(0)} == spv::StorageClass::Function && seen_.insert(used).second &&
+        !has_left_scope(used))
       add_by_name(used, false);
   }
 
