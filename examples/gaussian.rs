@@ -39,7 +39,7 @@ void blur(rs_allocation from, rs_allocation to, int wanted_radius) {
     weigh(wanted_radius);
     source = from;
     const uint width = rsAllocationGetDimX(from), height = rsAllocationGetDimY(from);
-    if (rsAllocationGetDimX(scratch) != width || rsAllocationGetDimY(scratch) != height) {
+    if (!rsIsObject(scratch) || rsAllocationGetDimX(scratch) != width || rsAllocationGetDimY(scratch) != height) {
         scratch = rsCreateAllocation_float4(width, height);
     }
     rsForEach(across, scratch);

@@ -6,12 +6,14 @@
 namespace lanewise {
 namespace {
 
+// On line 0, main() is no place for a finding or a debugger to stop.
 constexpr std::string_view surroundings = R"(#version 450
 layout(push_constant) uniform Shadertoy {{ vec3 iResolution; float iTime; vec4 iMouse; vec4 iDate; float iTimeDelta; int iFrame; }};
 layout(binding = 0) uniform sampler2D iChannel0; layout(binding = 1) uniform sampler2D iChannel1;
 layout(binding = 2) uniform sampler2D iChannel2; layout(binding = 3) uniform sampler2D iChannel3;
 layout(location = 0) out vec4 shadertoy_color;
 #include "{}"
+#line 0
 void main() {{ vec4 c = vec4(0); mainImage(c, gl_FragCoord.xy); shadertoy_color = vec4(c.rgb, 1); }}
 )";
 

@@ -54,6 +54,11 @@ s.comp: 1 finding
 """)
         self.assertTrue((self.folder / "v.npy").exists())
 
+    def test_a_finding_in_shadertoy_style_is_in_the_authors_file(self):
+        self.write("toy.glsl", "void mainImage(out vec4 color, in vec2 at) {\n  vec3 c;\n  color = vec4(c, 1);\n}")
+        result = self.attempt("check", "toy.glsl", "--out", "color=toy.png", "--size", "4,4")
+        self.assertTrue(result.stderr.startswith("toy.glsl:3:3: error: uninitialized:"), result.stderr)
+
     def test_a_clean_job_says_so(self):
         result = self.attempt("check", EXAMPLES / "sum.amber")
         self.assertEqual((result.returncode, result.stderr), (0, f"{EXAMPLES}/sum.amber: no findings\n"))

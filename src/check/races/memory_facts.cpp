@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include <lanewise/spirv/uses.h>
+
 #include "check/access_path.h"
 
 namespace lanewise::check {
@@ -18,6 +20,11 @@ bool has_any(uint32_t mask, std::initializer_list<Enum> bits) {
 
 constexpr uint8_t bit_of(Channel channel) { return 1 << static_cast<uint32_t>(channel); }
 
+bool is_atomic(const reference::Operation& operation) {
+  const Op opcode = operation.instruction->opcode();
+  return operation.role == Role::updates || opcode == Op::OpAtomicLoad || opcode == Op::OpAtomicStore;
+}
+
 class FactFinder {
  public:
   FactFinder(const reference::Program& program, MemoryFacts& facts)
@@ -27,6 +34,7 @@ class FactFinder {
   }
 
   void find_all() {
+    find_used_components();
     for (const reference::Operation& operation : program_.operations) {
       OperationFacts& facts = facts_.operations.emplace_back();
       if (operation.role == Role::synchronizes) facts = of_synchronization(*operation.instruction);
@@ -50,6 +58,30 @@ class FactFinder {
   }
 
  private:
+  void find_used_components() {
+    const auto note_uses = [&](const spirv::Instruction& user) {
+      spirv::for_each_id_operand(module_, user, [&](size_t operand) {
+        const spirv::Instruction* load = module_.find(user.id_operand(operand));
+        if (load == nullptr || load->opcode() != Op::OpLoad || module_.at(load->type()).opcode() != Op::OpTypeVector)
+          return;
+        used_components_[load->result()] |= components_used_by(user, operand);
+      });
+    };
+    for (const spirv::Function& function : module_.functions()) {
+      for (const spirv::Block& block : function.blocks()) std::ranges::for_each(block.instructions(), note_uses);
+    }
+  }
+
+  uint8_t components_used_by(const spirv::Instruction& user, size_t operand) const {
+    if (user.opcode() == Op::OpCompositeExtract) return 1U << (user.operand(1) & 7);
+    if (user.opcode() != Op::OpVectorShuffle) return UINT8_MAX;
+    const uint32_t first = operand == 0 ? 0 : module_.at(module_.at(user.id_operand(0)).type()).operand(1);
+    uint8_t used = 0;
+    for (const uint32_t component : user.operands().subspan(2))
+      used |= component - first < 8 ? 1U << (component - first) : 0;
+    return used;
+  }
+
   static bool uses_common_memory(const reference::Operation& operation) {
     if (operation.role == Role::uses_image) return operation.instruction->opcode() != Op::OpImageTexelPointer;
     return operation.transfer != nullptr && !operation.transfer->is_own && operation.role != Role::loads_descriptors;
@@ -99,8 +131,7 @@ class FactFinder {
     note_use(operation, pointer, storage);
 
     const Op opcode = instruction.opcode();
-    OperationFacts facts = {.is_atomic = operation.role == Role::updates || opcode == Op::OpAtomicLoad ||
-                                         opcode == Op::OpAtomicStore};
+    OperationFacts facts = {.is_atomic = is_atomic(operation)};
     if (facts.is_atomic) {
       facts.scope = reach_of(instruction.id_operand(1));
       facts.semantics = semantics_of(instruction.id_operand(2), false);
@@ -112,6 +143,8 @@ class FactFinder {
       // A workgroup shares its caches, and shaders count on that with no `coherent`.
       facts.coherence = Reach::workgroup;
     }
+    if (const auto used = used_components_.find(instruction.result()); used != used_components_.end())
+      facts.ignored_components = ~used->second;
     facts.is_polled =
         storage != StorageClass::Workgroup && facts.coherence == Reach::device && operation.result.count != 0;
     return facts;
@@ -123,6 +156,7 @@ class FactFinder {
       MemoryUse& use = facts_.uses[variable];
       use.is_written |= operation.role == Role::stores || operation.role == Role::updates ||
                         operation.instruction->opcode() == Op::OpImageWrite;
+      use.is_only_atomic &= is_atomic(operation);
       for (size_t index = 0; operation.transfer != nullptr && index < operation.transfer->elements.size(); ++index) {
         use.smallest_scalar = std::min(use.smallest_scalar, operation.transfer->elements[index].type.bits / 8U);
       }
@@ -183,6 +217,7 @@ class FactFinder {
   bool is_vulkan_model_ = false;
   bool has_availability_ = false;
   std::vector<size_t> merely_non_private_;
+  std::unordered_map<Id, uint8_t> used_components_;  // of each loaded vector
 };
 
 }  // namespace

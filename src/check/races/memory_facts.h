@@ -26,6 +26,9 @@ struct Semantics {
 
 // Of an access, an atomic, a fence or a barrier.
 struct OperationFacts {
+  bool ignores(uint32_t component) const { return component < 8 && (ignored_components >> component & 1) != 0; }
+
+  uint8_t ignored_components = 0;  // a swizzle loads the whole vector, but its author reads only some
   bool is_atomic = false;
   bool is_polled = false;               // it is atomic, coherent or volatile, so a loop may be waiting on it
   Reach scope = Reach::device;          // of an atomic or a fence
@@ -38,6 +41,7 @@ struct OperationFacts {
 // How the program uses a variable, or else all that device addresses reach.
 struct MemoryUse {
   bool is_written = false;
+  bool is_only_atomic = true;
   uint32_t smallest_scalar = 8;  // in bytes
 };
 

@@ -39,7 +39,7 @@ void Ordering::start_workgroup(Tick now) {
   knowledge_.shrink_to(lasting_nodes_);
 }
 
-bool Ordering::precedes_in_part(uint32_t other, Tick tick, uint32_t invocation) {
+bool Ordering::precedes_in_part(uint32_t other, Tick tick, uint32_t invocation, bool is_thorough) {
   const uint32_t subgroup = other >> lane_bits_;
   const uint32_t lane = other - (subgroup << lane_bits_);
   if (tick >= group_start_) {
@@ -48,6 +48,10 @@ bool Ordering::precedes_in_part(uint32_t other, Tick tick, uint32_t invocation) 
     const bool is_in_team = invocation >> lane_bits_ == subgroup &&
                             reference::has_lane(theirs.known_to_team.lanes, invocation - (subgroup << lane_bits_));
     if (is_in_team && theirs.known_to_team.covers(lane, tick)) return true;
+  }
+  if (!is_thorough) {
+    return knowledge_.plainly_covers(known_to_group_, subgroup, lane, tick) ||
+           knowledge_.plainly_covers(invocations_[invocation].acquired, subgroup, lane, tick);
   }
   return knowledge_.covers(0, known_to_group_, subgroup, lane, tick) ||
          knowledge_.covers(1, invocations_[invocation].acquired, subgroup, lane, tick);

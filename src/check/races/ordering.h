@@ -25,10 +25,11 @@ class Ordering {
 
   void start_workgroup(Tick now);
 
-  // Whether another invocation's access happens before what one of the running workgroup does now.
-  bool precedes(uint32_t other, Tick tick, uint32_t invocation) {
+  // Whether another invocation's access happens before what one of the running workgroup does now. Where a wrong no
+  // does little harm, the answer need not be thorough.
+  bool precedes(uint32_t other, Tick tick, uint32_t invocation, bool is_thorough = true) {
     if (tick >= last_release_) return false;
-    return (tick >= group_start_ && tick < known_to_all_) || precedes_in_part(other, tick, invocation);
+    return (tick >= group_start_ && tick < known_to_all_) || precedes_in_part(other, tick, invocation, is_thorough);
   }
 
   // What is known without asking, for the lanes of one subgroup: the workgroup's accesses before the first tick precede
@@ -81,7 +82,7 @@ class Ordering {
     Tick group_start = 0;
   };
 
-  bool precedes_in_part(uint32_t other, Tick tick, uint32_t invocation);
+  bool precedes_in_part(uint32_t other, Tick tick, uint32_t invocation, bool is_thorough);
   Invocation& edit(uint32_t invocation);
   Node fact(uint32_t subgroup, Stamp stamp) { return knowledge_.fact(group_start_, subgroup, stamp); }
   void add(Node& known, Node more) { known = knowledge_.join(known, more); }

@@ -131,6 +131,7 @@ void Races::access_together(Visit visit, Mask lanes) {
   const uint32_t first_invocation = event.subgroup.first_invocation;
   const uint32_t unit_bits = shadow.unit_bits;
   for (const spirv::Element& element : event.operation.transfer->elements) {
+    if (visit.facts.ignores(element.index)) continue;
     for (uint32_t inner = 0; inner < element.type.bits / 8U; inner += 1U << unit_bits) {
       Record* const records = shadow.records_at(memory_.view(visit.region).offset + element.offset + inner);
       Mask rest = 0;
@@ -151,6 +152,7 @@ void Races::access_together(Visit visit, Mask lanes) {
 void Races::access_elements(const Visit& visit) {
   const uint32_t unit = 1U << visit.shadow->unit_bits;
   for (const spirv::Element& element : visit.event.operation.transfer->elements) {
+    if (visit.facts.ignores(element.index)) continue;
     for (uint32_t inner = 0; inner < element.type.bits / 8U; inner += unit)
       check_unit(visit, visit.start + element.offset + inner);
   }
@@ -226,8 +228,10 @@ Reach Races::distance(Record earlier, Record later) const {
 inline bool Races::is_ordered(const Visit& visit, Record earlier) {
   const uint32_t invocation = visit.record.invocation();
   if (earlier.invocation() == invocation && earlier.tick() >= group_start_) return true;
+  // Two atomics do not race, so their order says only which record to keep.
+  const bool is_thorough = is_plain(earlier.kind()) || is_plain(visit.record.kind()) || facts_.has_narrow_atomics;
   return ordering(writes(earlier.kind()) ? visit.channel : Channel::execution)
-      .precedes(earlier.invocation(), earlier.tick(), invocation);
+      .precedes(earlier.invocation(), earlier.tick(), invocation, is_thorough);
 }
 
 // One of the two writes.

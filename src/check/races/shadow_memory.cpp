@@ -61,6 +61,8 @@ void Shadow::Unmap::operator()(Record* records) const { munmap(records, bytes); 
 ShadowMemory::ShadowMemory(const reference::Program& program, const MemoryFacts& facts,
                            const reference::AddressSpace& memory, std::optional<uint32_t> ignored_set)
     : views_(memory.regions().size()) {
+  const auto is_only_atomic = [](const auto& use) { return use.second.is_only_atomic; };
+  if (!facts.has_narrow_atomics && std::ranges::all_of(facts.uses, is_only_atomic)) return;
   add_shared(program, facts);
   const std::vector<UsedRange> ranges = used_ranges(program, facts, memory, ignored_set);
   for (auto first = ranges.begin(), end = first; first != ranges.end(); first = end) {

@@ -3,6 +3,7 @@
 #include <cmath>
 
 #include "back/reference/numbers.h"
+#include "check/values/good_bits.h"
 
 namespace lanewise::check {
 namespace {
@@ -208,7 +209,10 @@ void compute_poison(const Event& event, Rule rule, ShadowRows& rows, Origins& or
   for (const Value& operand : op.operands) given |= rows.poisoned(operand);
   // The steps of one access chain all have the same row.
   if (op.result.row != op.operands[0].row) rows.clean(op.result, event.active);
-  if ((given & event.active) != 0) pass_on(event, rule, rows);
+  if ((given & event.active) != 0) {
+    pass_on(event, rule, rows);
+    if (rule != Rule::extracts_component && rule != Rule::inserts_component) find_good_bits(event, rows, origins);
+  }
   if (rule < Rule::divides) return;
   for (uint32_t scalar = 0; scalar < op.result.count; ++scalar) find_undefined(event, rule, scalar, rows, origins);
 }

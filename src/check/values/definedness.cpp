@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "back/reference/numbers.h"
 #include "base/limits.h"
 
 namespace lanewise::check {
@@ -103,27 +104,37 @@ OriginId* Definedness::shared_at(Cell pointer) {
 void Definedness::name_unwritten(const Event& event) {
   const reference::Operation& op = event.operation;
   ShadowRows& shadow = rows(event.group);
-  const auto is_unwritten = [&](uint32_t scalar, uint32_t lane) {
-    return reference::has_lane(shadow.poisoned(op.result.row + scalar), lane) &&
-           shadow.origin(op.result.row + scalar, lane) == unwritten;
-  };
-  Origin last;
-  OriginId last_id = unwritten;
-  for (const uint32_t lane : Lanes(shadow.poisoned(op.result) & event.active)) {
-    const Cell pointer = event.row(op.operands[0])[lane];
-    const bool is_whole = std::ranges::all_of(
-        op.transfer->elements, [&](const spirv::Element& each) { return is_unwritten(each.index, lane); });
+  const Cell* pointers = event.row(op.operands[0]);
+  Mask wholly = event.active;
+  Mask partly = 0;
+  for (const spirv::Element& element : op.transfer->elements) {
+    const Mask lanes = shadow.unwritten_among(op.result.row + element.index, event.active);
+    wholly &= lanes;
+    partly |= lanes;
+  }
+  const auto name = [&](Mask lanes) {
+    const Cell pointer = pointers[*Lanes(lanes)];
+    const bool is_whole = (lanes & wholly) != 0;
     for (const spirv::Element& element : op.transfer->elements) {
-      if (!is_unwritten(element.index, lane)) continue;
+      const Mask unnamed = shadow.unwritten_among(op.result.row + element.index, lanes);
+      if (unnamed == 0) continue;
       const Origin origin = {.operation = event.program.index_of(op),
                              .region = region_number(pointer),
                              .offset = static_cast<uint32_t>(pointer_offset(pointer) + (is_whole ? 0 : element.offset)),
                              .size = is_whole              ? static_cast<uint32_t>(op.transfer->size)
                                      : op.transfer->is_own ? 1U
                                                            : element.type.bits / 8U};
-      if (last_id == unwritten || origin != last) last_id = origins_.intern(last = origin);
-      shadow.poison(op.result.row + element.index, lane, last_id);
+      shadow.poison_all(op.result.row + element.index, unnamed, origins_.intern(origin));
     }
+  };
+  Cell differences = 0;
+  for (const uint32_t lane : Lanes(partly)) differences |= pointers[lane] ^ pointers[*Lanes(partly)];
+  if (differences != 0) {
+    for (const uint32_t lane : Lanes(partly)) name(lane_bit(lane));
+    return;
+  }
+  for (const Mask lanes : {wholly, partly & ~wholly}) {
+    if (lanes != 0) name(lanes);
   }
 }
 
@@ -219,7 +230,7 @@ void Definedness::update(const Event& event, Mask inside) {
       report(event, op.operands[operand], shadow.poisoned(op.operands[operand]) & inside, Use::store);
     return;
   }
-  const bool replaces = event.instruction().opcode() == spv::Op::OpAtomicExchange;
+  const spv::Op opcode = event.instruction().opcode();
   for (const uint32_t lane : Lanes(inside)) {
     const Cell pointer = event.row(op.operands[0])[lane];
     OriginId* held = shared_at(pointer);
@@ -231,6 +242,9 @@ void Definedness::update(const Event& event, Mask inside) {
                                 .size = static_cast<uint32_t>(op.transfer->size)});
     }
     if (origin != sound) shadow.poison(op.result.row, lane, origin);
+    const Cell given = op.operands[1].count != 0 ? event.row(op.operands[1])[lane] : 0;
+    const bool replaces = opcode == spv::Op::OpAtomicExchange || (opcode == spv::Op::OpAtomicAnd && given == 0) ||
+                          (opcode == spv::Op::OpAtomicOr && given == reference::low_bits(op.result.bits));
     if (replaces) origin = sound;
     for (const size_t operand : {1, 2}) {
       if (reference::has_lane(shadow.poisoned(op.operands[operand]), lane))

@@ -12,6 +12,7 @@ namespace {
 
 // A conversion may go wrong for millions of different numbers, and a finding needs one.
 constexpr uint32_t most_operands_kept = 256;
+constexpr uint32_t most_partly_good = 1 << 14;
 
 std::string undefined_text(const reference::Program& program, const Origin& origin, bool is_fragment) {
   using enum Origin::Cause;
@@ -58,20 +59,36 @@ std::vector<uint32_t> calls_to(const Event& event, const symbols::Symbols& symbo
 size_t Origins::Hash::operator()(const Origin& origin) const {
   constexpr uint64_t odd = 0x9E37'79B9'7F4A'7C15;
   return ((uint64_t{origin.operation} * odd + origin.offset + origin.stored_by) * odd +
-          origin.operand.value_or(origin.region)) *
+          origin.operand.value_or(origin.region) + origin.good_bits) *
              odd >>
          16;
 }
 
 OriginId Origins::intern(Origin origin) {
-  if (const auto known = ids_.find(origin); known != ids_.end()) return known->second;
+  // The elements of an array come in the order in which they first came.
+  for (const OriginId guess : {last_ + 1, last_}) {
+    if (guess != unwritten && guess < all_.size() && all_[guess] == origin) return last_ = guess;
+  }
+  if (const auto known = ids_.find(origin); known != ids_.end()) return last_ = known->second;
+  if (origin.good_bits != 0 && partly_good_ == most_partly_good) {
+    origin.good_bits = 0;
+    return intern(origin);
+  }
   if (origin.operand && ++operands_kept_[origin.operation] > most_operands_kept) {
     operands_kept_[origin.operation] = most_operands_kept;
     origin.operand.reset();
     return intern(origin);
   }
   all_.push_back(origin);
-  return ids_[origin] = all_.size() - 1;
+  partly_good_ += origin.good_bits != 0;
+  return last_ = ids_[origin] = all_.size() - 1;
+}
+
+OriginId Origins::with_good_bits(OriginId id, Cell bits) {
+  if (all_[id].good_bits == bits) return id;
+  Origin origin = all_[id];
+  origin.good_bits = bits;
+  return intern(origin);
 }
 
 Site Origins::site_of_use(const Event& event, uint32_t lane, const Origin& origin, Use use) const {

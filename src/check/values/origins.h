@@ -30,6 +30,7 @@ struct Origin {
   uint32_t size = 0;
   std::optional<Cell> operand = {};  // the one that was at fault
   uint32_t stored_by = nowhere;      // in a stage, the last store of the author's that it went through
+  Cell good_bits = 0;                // those that have been given a value since
 };
 
 // What an untrustworthy value is used for.
@@ -40,6 +41,8 @@ class Origins {
   explicit Origins(Reporter& reporter) : reporter_(reporter), all_(1) {}
 
   OriginId intern(Origin origin);
+  OriginId with_good_bits(OriginId id, Cell bits);
+  bool has_good_bits() const { return partly_good_ != 0; }
   const Origin& operator[](OriginId id) const { return all_[id]; }
 
   void report_use(const Event& event, uint32_t lane, OriginId id, Use use);
@@ -57,6 +60,8 @@ class Origins {
   std::vector<Origin> all_;
   std::unordered_map<Origin, OriginId, Hash> ids_;
   std::unordered_map<uint32_t, uint32_t> operands_kept_;  // by operation
+  OriginId last_ = unwritten;
+  uint32_t partly_good_ = 0;
 };
 
 }  // namespace lanewise::check

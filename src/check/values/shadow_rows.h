@@ -1,6 +1,9 @@
 // For each row of a subgroup, the lanes whose cell is poisoned: uninitialised, undefined, or made from such a one.
 #pragma once
 
+#include <algorithm>
+#include <utility>
+
 #include "check/values/origins.h"
 
 namespace lanewise::check {
@@ -8,7 +11,10 @@ namespace lanewise::check {
 class ShadowRows {
  public:
   ShadowRows(uint32_t rows, uint32_t lanes)
-      : lanes_(lanes), poisoned_(rows), origins_(std::make_unique_for_overwrite<OriginId[]>(size_t{rows} * lanes)) {}
+      : lanes_(lanes),
+        poisoned_(rows),
+        common_(rows),
+        origins_(std::make_unique_for_overwrite<OriginId[]>(size_t{rows} * lanes)) {}
 
   Mask poisoned(reference::Row row) const { return poisoned_[row]; }
   // In any of its scalars.
@@ -18,31 +24,45 @@ class ShadowRows {
     return any;
   }
   // Only a poisoned cell has one.
-  OriginId origin(reference::Row row, uint32_t lane) const { return origins_[size_t{row} * lanes_ + lane]; }
+  OriginId origin(reference::Row row, uint32_t lane) const {
+    return common_[row] != varied ? common_[row] : origins_[size_t{row} * lanes_ + lane];
+  }
   OriginId origin(const Value& value, uint32_t lane) const {
     reference::Row row = value.row;
     while (!reference::has_lane(poisoned_[row], lane)) ++row;
     return origin(row, lane);
   }
+  Mask unwritten_among(reference::Row row, Mask lanes) const {
+    lanes &= poisoned_[row];
+    if (common_[row] != varied) return common_[row] == unwritten ? lanes : 0;
+    Mask found = 0;
+    for (const uint32_t lane : Lanes(lanes)) found |= Mask{origin(row, lane) == unwritten} << lane;
+    return found;
+  }
 
   void clean(const Value& value, Mask lanes) {
     for (uint32_t scalar = 0; scalar < value.count; ++scalar) poisoned_[value.row + scalar] &= ~lanes;
   }
-  void poison(reference::Row row, uint32_t lane, OriginId id) {
-    poisoned_[row] |= reference::lane_bit(lane);
-    origins_[size_t{row} * lanes_ + lane] = id;
+  void poison(reference::Row row, uint32_t lane, OriginId id) { poison_all(row, reference::lane_bit(lane), id); }
+  void poison_all(reference::Row row, Mask lanes, OriginId id) {
+    if ((poisoned_[row] & ~lanes) == 0) {
+      common_[row] = id;
+    } else if (common_[row] != id && lanes != 0) {
+      OriginId* each = &origins_[size_t{row} * lanes_];
+      if (common_[row] != varied) std::fill_n(each, lanes_, std::exchange(common_[row], varied));
+      for (const uint32_t lane : Lanes(lanes)) each[lane] = id;
+    }
+    poisoned_[row] |= lanes;
   }
   void mark_unwritten(const Value& value, Mask lanes) {
-    for (reference::Row row = value.row; row < value.row + value.count; ++row) {
-      poisoned_[row] |= lanes;
-      reference::for_each_lane(lanes,
-                               [first = &origins_[size_t{row} * lanes_]](size_t lane) { first[lane] = unwritten; });
-    }
+    for (reference::Row row = value.row; row < value.row + value.count; ++row) poison_all(row, lanes, unwritten);
   }
 
   // Poisons `to` in those of the lanes where `from` is poisoned and it is not yet.
   void taint(reference::Row to, reference::Row from, Mask lanes) {
-    for (const uint32_t lane : Lanes(poisoned_[from] & lanes & ~poisoned_[to])) poison(to, lane, origin(from, lane));
+    lanes &= poisoned_[from] & ~poisoned_[to];
+    if (lanes != 0 && common_[from] != varied) return poison_all(to, lanes, common_[from]);
+    for (const uint32_t lane : Lanes(lanes)) poison(to, lane, origin(from, lane));
   }
   void taint(const Value& to, const Value& from, Mask lanes) {
     for (uint32_t source = 0; source < from.count; ++source) {
@@ -58,9 +78,12 @@ class ShadowRows {
   }
 
  private:
+  static constexpr OriginId varied = UINT32_MAX;
+
   uint32_t lanes_;
   std::vector<Mask> poisoned_;
-  std::unique_ptr<OriginId[]> origins_;
+  std::vector<OriginId> common_;         // to a row's poisoned lanes
+  std::unique_ptr<OriginId[]> origins_;  // of each cell, in a row whose origins are varied
 };
 
 }  // namespace lanewise::check
