@@ -11,10 +11,14 @@
 
 namespace lanewise {
 
+class CodeStore;
+
 struct KernelOptions {
   std::string entry;                            // empty: the only one, or else "main"
   std::map<uint32_t, uint64_t> specialization;  // bits by SpecId
   uint32_t subgroup_size = 0;                   // 0: the device's
+  std::shared_ptr<CodeStore> store = {};
+  bool may_compile = true;  // if not, a kernel whose code is in no store or cache fails as cancelled
 };
 
 // Shared with a running dispatch. Any thread, or a signal handler, may stop it or read its progress.
@@ -59,6 +63,8 @@ class Kernel {
 
   // Returns when every workgroup has ended, or with Failure::cancelled soon after a request to stop.
   virtual Result<> dispatch(const Bindings& bindings, const Dispatch& dispatch) = 0;
+  // Waits for the code that a dispatch with these bindings needs, so that the two can be timed apart.
+  virtual Result<> make_ready(const Bindings& /*bindings*/) { return {}; }
   // For the rasteriser, on a CPU. The bindings must outlive the result. By default there can be only one row.
   virtual Result<std::unique_ptr<RowRunner>> open_rows(const Bindings& bindings, const Dispatch& dispatch);
 };

@@ -17,12 +17,7 @@ namespace {
 constexpr size_t huge_page = size_t{2} << 20;
 
 // The system promises more pages than it has and kills whoever touches them, so we keep count and refuse first.
-std::atomic<uint64_t> bytes_in_use = 0;
-
-uint64_t installed_bytes() {
-  static const uint64_t bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-  return bytes;
-}
+std::atomic<uint64_t> allocated_bytes = 0;
 
 size_t round_up(size_t size, size_t multiple) { return (size + multiple - 1) / multiple * multiple; }
 
@@ -49,15 +44,22 @@ std::byte* allocate_large(size_t size) {
 
 }  // namespace
 
+uint64_t Memory::installed_bytes() {
+  static const uint64_t bytes = static_cast<uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+  return bytes;
+}
+
+uint64_t Memory::bytes_in_use() { return allocated_bytes; }
+
 Result<Memory> Memory::allocate(uint64_t size) {
   if (size > limits::buffer_bytes) {
     return error({}, "{} bytes is more than the limit of {} for one buffer or image", size, limits::buffer_bytes);
   }
   std::byte* data = nullptr;
-  if ((bytes_in_use += size) <= installed_bytes())
+  if ((allocated_bytes += size) <= installed_bytes())
     data = size < huge_page ? allocate_small(size) : allocate_large(size);
   if (data == nullptr) {
-    bytes_in_use -= size;
+    allocated_bytes -= size;
     return error({}, "there is not enough memory for {} more bytes", size);
   }
   Memory memory;
@@ -72,7 +74,7 @@ Result<Memory> Memory::copy_of(std::span<const std::byte> bytes) {
 }
 
 void Memory::Release::operator()(std::byte* data) const {
-  bytes_in_use -= size;
+  allocated_bytes -= size;
   if (size < huge_page) {
     std::free(data);
   } else {

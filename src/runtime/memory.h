@@ -19,6 +19,8 @@ class Memory {
   // Zeroed. Fails, with no location, past limits::buffer_bytes or when the system has none to give.
   static Result<Memory> allocate(uint64_t size);
   static Result<Memory> copy_of(std::span<const std::byte> bytes);
+  static uint64_t installed_bytes();
+  static uint64_t bytes_in_use();
 
   Buffer bytes() const { return {data_.get(), size()}; }
   std::byte* data() const { return data_.get(); }

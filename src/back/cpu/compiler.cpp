@@ -1,5 +1,7 @@
 #include "back/cpu/compiler.h"
 
+#include <utility>
+
 #include "back/cpu/jit/compile.h"
 #include "back/cpu/opt/passes.h"
 #include "base/error.h"
@@ -40,7 +42,9 @@ std::string as_entry(const MachineCode& code) {
   return entry;
 }
 
-MachineCode from_entry(std::string_view entry) {
+}  // namespace
+
+MachineCode MachineCode::from_entry(std::string_view entry) {
   const auto take = [&](auto& value) {
     entry.remove_prefix(entry.copy(reinterpret_cast<char*>(&value), sizeof value));
   };
@@ -52,8 +56,6 @@ MachineCode from_entry(std::string_view entry) {
   }
   return code;
 }
-
-}  // namespace
 
 // Holds one of the cores. A std::counting_semaphore of GCC 12 can miss a release.
 class Compiler::Turn {
@@ -74,13 +76,23 @@ class Compiler::Turn {
   Compiler& compiler_;
 };
 
-Result<std::future<MachineCode>> Compiler::start(const Program& program, const Variant& variant) {
-  const Fingerprint key = cache_ ? program.fingerprint(variant) : Fingerprint();
+Result<FutureCode> Compiler::start(const Program& program, const Variant& variant, CodeStore* store, bool may_compile) {
+  const Fingerprint key = cache_ || store != nullptr ? program.fingerprint(variant) : Fingerprint();
+  if (std::optional<FutureCode> kept = store != nullptr ? store->find(key) : std::nullopt) return *kept;
+  FutureCode code;
   if (std::optional<std::string> entry = cache_ ? cache_->find(key) : std::nullopt) {
-    return std::async(std::launch::deferred, from_entry, std::move(*entry));
+    code = ready_code(std::move(*entry));
+  } else if (may_compile) {
+    code = LW_TRY(compile_anew(program, variant, key));
+  } else {
+    return failure(Failure::cancelled, program.module.origin(), "the shader would have to be compiled");
   }
+  if (store != nullptr) store->add(key, code);
+  return code;
+}
 
-  const auto kernel = std::make_shared<const lane::Kernel>(LW_TRY(program.optimized(variant)));
+Result<FutureCode> Compiler::compile_anew(const Program& program, const Variant& variant, const Fingerprint& key) {
+  auto kernel = std::make_shared<const lane::Kernel>(LW_TRY(program.optimized(variant)));
   // With both flags, work for which there is no thread is done by whoever waits for it.
   const std::launch where = has_spare_cores_ ? std::launch::async | std::launch::deferred : std::launch::deferred;
   std::vector<std::future<Compiled>> parts;
@@ -90,11 +102,14 @@ Result<std::future<MachineCode>> Compiler::start(const Program& program, const V
       return compile({{kernel.get(), kernel_symbol, part}}, target, Output::object);
     }));
   }
-  return std::async(std::launch::deferred, [this, kernel, key, parts = std::move(parts)]() mutable {
-    MachineCode code = collect(*kernel, parts);
-    if (cache_) cache_->store(key, as_entry(code));
-    return code;
-  });
+  // A store may keep the future for long, so this lets go of all that it has.
+  const auto finish = [this](std::shared_ptr<const lane::Kernel>&& made_from, std::vector<std::future<Compiled>>&& made,
+                             Fingerprint&& name) {
+    std::string entry = as_entry(collect(*std::exchange(made_from, nullptr), made));
+    if (cache_) cache_->store(std::exchange(name, {}), entry);
+    return entry;
+  };
+  return std::async(std::launch::deferred, finish, std::move(kernel), std::move(parts), key).share();
 }
 
 }  // namespace lanewise::cpu

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <condition_variable>
-#include <future>
 
 #include "back/cpu/program.h"
+#include "runtime/code_store.h"
 #include "runtime/disk_cache.h"
 
 namespace lanewise::cpu {
@@ -17,6 +17,9 @@ struct MachineCode {
     uint64_t most_tiles_at_once = 1;
   };
 
+  // As a store or the cache has it.
+  static MachineCode from_entry(std::string_view entry);
+
   Facts facts;
   std::vector<std::string> objects;  // to be linked
 };
@@ -27,10 +30,12 @@ class Compiler {
       : has_spare_cores_(threads > 1), free_cores_(threads), cache_(std::move(cache)) {}
 
   // Whatever is wrong with the program is found before this returns. The compiler must outlive the future.
-  Result<std::future<MachineCode>> start(const Program& program, const Variant& variant);
+  Result<FutureCode> start(const Program& program, const Variant& variant, CodeStore* store, bool may_compile = true);
 
  private:
   class Turn;
+
+  Result<FutureCode> compile_anew(const Program& program, const Variant& variant, const Fingerprint& key);
 
   bool has_spare_cores_;
   uint32_t free_cores_;

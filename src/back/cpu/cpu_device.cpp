@@ -18,23 +18,30 @@ namespace {
 
 class CpuKernel : public Kernel {
  public:
-  CpuKernel(Program program, Workers& workers, Compiler& compiler)
-      : program_(std::move(program)), workers_(workers), compiler_(compiler) {}
+  CpuKernel(Program program, Workers& workers, Compiler& compiler, std::shared_ptr<CodeStore> store)
+      : program_(std::move(program)), workers_(workers), compiler_(compiler), store_(std::move(store)) {}
 
   const spirv::Module& module() const override { return program_.module; }
   const spirv::EntryPoint& entry_point() const override { return program_.entry; }
 
   // Finds what is not supported before any dispatch. Code for images has to wait until their formats are known.
-  Result<> build() {
+  Result<> build(bool may_compile) {
     const Variant variant = default_variant(module(), entry_point());
     const bool is_settled = std::ranges::all_of(entry_point().resources, [](const spirv::Resource& resource) {
       return resource.count != 0 && resource.kind <= spirv::ResourceKind::uniform_buffer;
     });
     if (is_settled) {
-      started_.emplace(variant, LW_TRY(compiler_.start(program_, variant)));
+      started_.emplace(variant, LW_TRY(compiler_.start(program_, variant, store_.get(), may_compile)));
     } else {
       LW_TRY(program_.lowered(variant));
     }
+    return {};
+  }
+
+  Result<> make_ready(const Bindings& bindings) override {
+    const std::lock_guard lock(mutex_);
+    LW_TRY(check_bindings(module(), entry_point(), bindings));
+    LW_TRY(code_for(variant_for(module(), entry_point(), bindings)));
     return {};
   }
 
@@ -109,8 +116,8 @@ class CpuKernel : public Kernel {
     if (const auto found = variants_.find(variant); found != variants_.end()) return &found->second;
 
     auto early = started_.extract(variant);
-    std::future<MachineCode> future = early ? std::move(early.mapped()) : LW_TRY(compiler_.start(program_, variant));
-    const auto [facts, objects] = future.get();
+    const FutureCode future = early ? early.mapped() : LW_TRY(compiler_.start(program_, variant, store_.get()));
+    const auto [facts, objects] = MachineCode::from_entry(future.get());
     Code code = {LW_TRY(LoadedCode::load(objects)), facts.joined_groups, {.largest = facts.most_tiles_at_once}};
     while (code.scratch.size() < workers_.count()) {
       code.scratch.push_back(LW_TRY(Memory::allocate(facts.scratch_bytes)));
@@ -121,8 +128,9 @@ class CpuKernel : public Kernel {
   Program program_;
   Workers& workers_;
   Compiler& compiler_;
+  std::shared_ptr<CodeStore> store_;
   std::mutex mutex_;
-  std::map<Variant, std::future<MachineCode>> started_;
+  std::map<Variant, FutureCode> started_;
   std::map<Variant, Code> variants_;
 };
 
@@ -145,8 +153,8 @@ class CpuDevice : public Device {
 
   Result<std::unique_ptr<Kernel>> create_kernel(const spirv::Module& module, const KernelOptions& options) override {
     auto kernel = std::make_unique<CpuKernel>(LW_TRY(Program::prepare(module, options, code_, subgroup_size_)),
-                                              workers_, compiler_);
-    LW_TRY(kernel->build());
+                                              workers_, compiler_, options.store);
+    LW_TRY(kernel->build(options.may_compile));
     return kernel;
   }
 

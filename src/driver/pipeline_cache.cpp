@@ -1,0 +1,107 @@
+// After Vulkan's header, each entry is its key, its size, its code, and a fingerprint of those. What is damaged, or is
+// of another build, is a miss.
+#include "driver/pipeline_cache.h"
+
+#include <cstring>
+
+#include "driver/properties.h"
+
+namespace lanewise::driver {
+namespace {
+
+constexpr size_t digits = Fingerprint::digit_count;
+
+template <typename T>
+std::string_view bytes_of(const T& value) {
+  return {reinterpret_cast<const char*>(&value), sizeof value};
+}
+
+std::string header_for(const LogicalDevice& device) {
+  const VkPhysicalDeviceProperties properties = core_properties(device.instance.physical_device);
+  VkPipelineCacheHeaderVersionOne header = {sizeof header, VK_PIPELINE_CACHE_HEADER_VERSION_ONE, properties.vendorID,
+                                            properties.deviceID};
+  std::ranges::copy(properties.pipelineCacheUUID, header.pipelineCacheUUID);
+  return std::string(bytes_of(header));
+}
+
+std::string written_entry(const std::string& key, const std::string& code) {
+  std::string entry = key;
+  entry.append(bytes_of(uint64_t{code.size()})).append(code);
+  return entry + Fingerprint::of(std::string_view(entry)).digits();
+}
+
+CacheEntries::Map read_entries(std::string_view data) {
+  CacheEntries::Map entries;
+  constexpr size_t overhead = 2 * digits + sizeof(uint64_t);
+  for (uint64_t size = 0; data.size() >= overhead; data.remove_prefix(overhead + size)) {
+    std::memcpy(&size, data.data() + digits, sizeof size);
+    if (size > data.size() - overhead) break;
+    const std::string key(data.substr(0, digits));
+    std::string code(data.substr(digits + sizeof size, size));
+    if (!data.starts_with(written_entry(key, code))) break;
+    entries.emplace(key, ready_code(std::move(code)));
+  }
+  return entries;
+}
+
+}  // namespace
+
+std::optional<FutureCode> CacheEntries::find(const std::string& key) const {
+  const std::lock_guard lock(mutex_);
+  const auto found = entries_.find(key);
+  return found != entries_.end() ? std::optional(found->second) : std::nullopt;
+}
+
+void CacheEntries::add(const Map& more) {
+  const std::lock_guard lock(mutex_);
+  entries_.insert(more.begin(), more.end());
+}
+
+CacheEntries::Map CacheEntries::all() const {
+  const std::lock_guard lock(mutex_);
+  return entries_;
+}
+
+std::optional<FutureCode> CacheUse::find(const Fingerprint& key) {
+  const std::shared_ptr<CacheEntries> entries = entries_.lock();
+  std::optional<FutureCode> found = entries ? entries->find(key.digits()) : std::nullopt;
+  has_hit_ = found.has_value();
+  return found;
+}
+
+void CacheUse::add(const Fingerprint& key, FutureCode code) {
+  if (const std::shared_ptr<CacheEntries> entries = entries_.lock()) entries->add({{key.digits(), std::move(code)}});
+}
+
+VkResult create_pipeline_cache(VkDevice device, const VkPipelineCacheCreateInfo* info, const VkAllocationCallbacks*,
+                               VkPipelineCache* handle) {
+  auto cache = std::make_unique<PipelineCache>();
+  const std::string header = header_for(*from(device));
+  const std::string_view data(static_cast<const char*>(info->pInitialData), info->initialDataSize);
+  if (data.starts_with(header)) cache->entries->add(read_entries(data.substr(header.size())));
+  return hand_over(std::move(cache), handle);
+}
+
+VkResult merge_pipeline_caches(VkDevice, VkPipelineCache target, uint32_t count, const VkPipelineCache* sources) {
+  for (const VkPipelineCache source : std::span(sources, count))
+    from(target)->entries->add(from(source)->entries->all());
+  return VK_SUCCESS;
+}
+
+VkResult get_pipeline_cache_data(VkDevice device, VkPipelineCache cache, size_t* size, void* data) {
+  const size_t room = data != nullptr ? *size : SIZE_MAX;
+  *size = 0;
+  const auto append = [&](const std::string& piece) {
+    if (piece.size() > room - *size) return false;
+    if (data != nullptr) piece.copy(static_cast<char*>(data) + *size, piece.size());
+    *size += piece.size();
+    return true;
+  };
+  if (!append(header_for(*from(device)))) return VK_INCOMPLETE;
+  for (const auto& [key, code] : from(cache)->entries->all()) {
+    if (!append(written_entry(key, code.get()))) return VK_INCOMPLETE;
+  }
+  return VK_SUCCESS;
+}
+
+}  // namespace lanewise::driver

@@ -1,0 +1,130 @@
+#include "driver/queue.h"
+
+#include "base/error.h"
+#include "driver/command_buffer.h"
+#include "driver/float_mode.h"
+
+namespace lanewise::driver {
+namespace {
+
+Batch::Point point_of(VkSemaphore semaphore, uint64_t value) {
+  return {from(semaphore), from(semaphore)->is_timeline ? value : 1};
+}
+
+Result<> execute_all(std::span<const CommandBuffer* const> buffers) {
+  const DefaultFloatMode mode;
+  try {
+    for (const CommandBuffer* buffer : buffers) LW_TRY(buffer->execute());
+  } catch (const std::bad_alloc&) {
+    return error({}, "there is not enough memory to run a command");
+  }
+  return {};
+}
+
+}  // namespace
+
+Queue::~Queue() {
+  if (!thread_.joinable()) return;
+  // Work that a client has left waiting must not keep it from ending.
+  announce(device, [&] { is_closing_ = device.is_lost = true; });
+  has_work_.notify_one();
+  thread_.join();
+}
+
+VkResult Queue::submit(std::vector<Batch> batches, Fence* fence) {
+  if (batches.empty()) batches.emplace_back();
+  batches.back().fence = fence;
+  std::unique_lock lock(device.mutex);
+  if (device.is_lost) return VK_ERROR_DEVICE_LOST;
+  if (!thread_.joinable()) thread_ = std::thread(&Queue::serve, this);
+  pending_.insert(pending_.end(), std::move_iterator(batches.begin()), std::move_iterator(batches.end()));
+  submitted_ += batches.size();
+  if (fence != nullptr) *fence = {false, this, submitted_};
+  lock.unlock();
+  has_work_.notify_one();
+  return VK_SUCCESS;
+}
+
+void Queue::run_next(std::unique_lock<std::mutex>& lock) {
+  const Batch batch = std::move(pending_.front());
+  pending_.pop_front();
+  is_busy_ = true;
+  for (const Batch::Point& wait : batch.waits) {
+    const VkResult waited = wait_until(device, lock, UINT64_MAX, [&] { return wait.semaphore->value >= wait.value; });
+    if (waited == VK_SUCCESS && !wait.semaphore->is_timeline) wait.semaphore->value = 0;
+  }
+  if (!device.is_lost) {
+    lock.unlock();
+    if (const Result<> ran = execute_all(batch.buffers); !ran) device.lose(ran.error());
+    lock.lock();
+  }
+  // Once the device is lost, the client may destroy anything.
+  for (const Batch::Point& signal : device.is_lost ? std::span<const Batch::Point>() : batch.signals)
+    signal.semaphore->value = std::max(signal.semaphore->value, signal.value);
+  if (batch.fence != nullptr && !device.is_lost) *batch.fence = {true};
+  ++done_;
+  is_busy_ = false;
+  device.changed.notify_all();
+}
+
+void Queue::serve() {
+  std::unique_lock lock(device.mutex);
+  while (true) {
+    has_work_.wait(lock, [&] { return is_closing_ || (!is_busy_ && !pending_.empty()); });
+    if (is_closing_) return;
+    run_next(lock);
+  }
+}
+
+void Queue::help(std::unique_lock<std::mutex>& lock, uint64_t batches) {
+  if (is_busy_) return;
+  while (done_ < batches) run_next(lock);
+  if (!pending_.empty()) has_work_.notify_one();
+}
+
+VkResult Queue::wait_idle() {
+  std::unique_lock lock(device.mutex);
+  const uint64_t batches = submitted_;
+  help(lock, batches);
+  return wait_until(device, lock, UINT64_MAX, [&] { return done_ >= batches; });
+}
+
+VkResult queue_wait_idle(VkQueue queue) { return from(queue)->wait_idle(); }
+
+VkResult queue_submit(VkQueue queue, uint32_t count, const VkSubmitInfo* infos, VkFence fence) {
+  std::vector<Batch> batches;
+  for (const VkSubmitInfo& info : std::span(infos, count)) {
+    const auto* values =
+        chained<const VkTimelineSemaphoreSubmitInfo>(info.pNext, VK_STRUCTURE_TYPE_TIMELINE_SEMAPHORE_SUBMIT_INFO);
+    Batch& batch = batches.emplace_back();
+    for (uint32_t index = 0; index < info.waitSemaphoreCount; ++index) {
+      batch.waits.push_back(point_of(
+          info.pWaitSemaphores[index],
+          values != nullptr && index < values->waitSemaphoreValueCount ? values->pWaitSemaphoreValues[index] : 0));
+    }
+    for (const VkCommandBuffer buffer : std::span(info.pCommandBuffers, info.commandBufferCount))
+      batch.buffers.push_back(from(buffer));
+    for (uint32_t index = 0; index < info.signalSemaphoreCount; ++index) {
+      batch.signals.push_back(point_of(
+          info.pSignalSemaphores[index],
+          values != nullptr && index < values->signalSemaphoreValueCount ? values->pSignalSemaphoreValues[index] : 0));
+    }
+  }
+  return from(queue)->submit(std::move(batches), from(fence));
+}
+
+VkResult queue_submit2(VkQueue queue, uint32_t count, const VkSubmitInfo2* infos, VkFence fence) {
+  std::vector<Batch> batches;
+  for (const VkSubmitInfo2& info : std::span(infos, count)) {
+    Batch& batch = batches.emplace_back();
+    for (const VkSemaphoreSubmitInfo& each : std::span(info.pWaitSemaphoreInfos, info.waitSemaphoreInfoCount))
+      batch.waits.push_back(point_of(each.semaphore, each.value));
+    for (const VkCommandBufferSubmitInfo& each : std::span(info.pCommandBufferInfos, info.commandBufferInfoCount))
+      batch.buffers.push_back(from(each.commandBuffer));
+    for (const VkSemaphoreSubmitInfo& each : std::span(info.pSignalSemaphoreInfos, info.signalSemaphoreInfoCount))
+      batch.signals.push_back(point_of(each.semaphore, each.value));
+  }
+  return from(queue)->submit(std::move(batches), from(fence));
+}
+
+}  // namespace lanewise::driver
