@@ -21,7 +21,7 @@ endif()
 
 # Each room uses only rooms before it.
 set(rooms base spirv passes front/glsl front/tgsi front/rs runtime raster back/cpu back/reference back/vulkan
-  symbols check debug script amber driver hooks api job cli)
+  symbols check debug script amber exec driver hooks api job cli)
 foreach(room IN LISTS rooms)
   add_subdirectory(src/${room})
 endforeach()

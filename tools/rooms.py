@@ -21,10 +21,11 @@ MAY_USE: dict[str, list[str]] = {
     "script": ["runtime"],
     "amber": ["base"],
     "hooks": ["back/cpu", "front/tgsi"],
-    "driver": ["back/cpu", "check", "amber"],
+    "exec": ["check"],
+    "driver": ["back/cpu", "exec"],
     "api": ["front/glsl", "front/tgsi", "front/rs", "back/cpu", "back/reference", "back/vulkan", "script"],
     "job": ["api", "amber"],
-    "cli": ["job", "debug"],
+    "cli": ["exec", "job", "debug"],
 }
 HOOKS_HEADER = "include/lanewise/codegen.h"
 LLVM_FOLDERS = ("src/back/cpu/codegen/", "src/back/cpu/jit/", "src/front/rs/clang/", "src/hooks/", HOOKS_HEADER)

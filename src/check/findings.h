@@ -23,7 +23,10 @@ class Findings {
   const std::deque<Finding>& so_far() const { return reported_; }
   // The same without what another one explains, such as a race across a barrier that diverged.
   std::vector<Finding> settled() const { return without_consequences(reported_); }
-  size_t suppressed_count() const { return without_consequences(suppressed_).size(); }
+  std::vector<Finding> settled_suppressed() const { return without_consequences(suppressed_); }
+  size_t suppressed_count() const { return settled_suppressed().size(); }
+  // Of all that were found, suppressed or not.
+  size_t size() const { return by_key_.size(); }
 
  private:
   using Key = std::tuple<Kind, std::string, std::string, std::string>;

@@ -2,8 +2,10 @@ find_package(CLI11 REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_library(edit_library edit REQUIRED)
 
-lanewise_room(USES job debug LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json ${edit_library})
+lanewise_room(USES job debug exec LIBRARIES CLI11::CLI11 nlohmann_json::nlohmann_json ${edit_library})
 target_compile_definitions(lanewise_cli PRIVATE LANEWISE_VERSION="${PROJECT_VERSION}")
+file(RELATIVE_PATH to_data ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_DATADIR})
+target_compile_definitions(lanewise_cli PRIVATE LANEWISE_PATH_TO_DATA="${to_data}")
 # CLI11 takes long to optimise, and runs once.
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 

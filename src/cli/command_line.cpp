@@ -9,6 +9,7 @@
 
 #include "base/error.h"
 #include "cli/terminal.h"
+#include "exec/settings.h"
 
 namespace lanewise::cli {
 namespace {
@@ -268,19 +269,43 @@ void add_flags(CLI::App& command, OptArguments& arguments) {
   lanewise opt blur.comp --pass specialize=radius:3,inline,promote-variables,remove-dead-code -o -)");
 }
 
+void add_flags(CLI::App& command, ExecArguments& arguments) {
+  command.add_option("--device", arguments.device, "cpu or reference (default: cpu)")->type_name("NAME");
+  add_lanes(command, "--subgroup-size", arguments.subgroup_size, "The only size offered (default: 32, and 4 to 64)");
+  add_count(command, "-j,--jobs", arguments.jobs, most_threads, "Cores to use (default: all)");
+  command.add_flag("--profile", arguments.profiles, "Print each pipeline's time to compile and to run");
+  command.add_flag("--check", arguments.checks, "Run each dispatch under the checker; findings make the status 1");
+  command.add_flag("--nan", arguments.finds_non_finite, "Also report what makes a NaN or an infinity");
+  command.add_option("--suppress", arguments.suppressions, "Leave out the findings that the file's lines match")
+      ->type_name("FILE");
+  add_count(command, "--sample", arguments.sample, exec::Settings::largest_sample,
+            "Check only that many workgroups of each dispatch");
+  command.add_option("--dump", arguments.dump_folder, "Save dispatches there as jobs")->type_name("DIR");
+  command.add_option("--dispatch", arguments.dispatches, "Which to save of each pipeline: 1,5-8 or all (default: 1)")
+      ->type_name("LIST");
+  add_list(command, "--pipeline", arguments.pipelines, "GLOB", "Check and save only the pipelines of such names");
+  command.footer(R"(The program and its arguments follow a --.
+Each option is a variable too: --subgroup-size is LANEWISE_SUBGROUP_SIZE, and --check is LANEWISE_CHECK=1.
+
+Examples:
+  lanewise exec -- ctest
+  lanewise exec --subgroup-size 64 --check --sample 8 -- ./tests
+  lanewise exec --dump jobs --pipeline 'matmul*' --dispatch 3 -- ./infer)");
+}
+
 using Action = std::function<Result<Status>()>;
 
 template <typename Arguments>
 void add_command(CLI::App& program, Action& chosen, const char* name, Result<Status> (*act)(const Arguments&),
-                 const char* help) {
-  const auto arguments = std::make_shared<Arguments>();
+                 const char* help, Arguments initial = {}) {
+  const auto arguments = std::make_shared<Arguments>(std::move(initial));
   CLI::App& command = *program.add_subcommand(name, help);
   // Setting up every command's flags would take longer than compiling a small shader.
   command.preparse_callback([&command, arguments](size_t) { add_flags(command, *arguments); });
   command.callback([&chosen, act, arguments] { chosen = [act, arguments] { return act(*arguments); }; });
 }
 
-void add_commands(CLI::App& program, Action& chosen) {
+void add_commands(CLI::App& program, Action& chosen, const std::vector<std::string>& other_program) {
   program.group("Commands");
   program.require_subcommand(0, 1);
   add_command(program, chosen, "run", run, "Run one shader on your data, or a job with its expectations");
@@ -295,6 +320,7 @@ void add_commands(CLI::App& program, Action& chosen) {
   add_command(program, chosen, "reflect", reflect, "List a shader's entry points, bindings and layouts");
   add_command(program, chosen, "compile", compile, "Write a shader as SPIR-V, an object file, or its code as text");
   add_command(program, chosen, "opt", opt, "Run SPIR-V passes on a shader");
+  add_command(program, chosen, "exec", exec, "Run a Vulkan program on the Lanewise driver", {other_program});
   program.add_subcommand("devices", "List the devices that can run shaders")
       ->footer("Example:\n  lanewise devices")
       ->callback([&chosen] { chosen = devices; });
@@ -314,6 +340,7 @@ Error usage_error(const CLI::App& program, const CLI::ParseError& problem) {
     const std::string_view what = extra[0].starts_with('-') ? "option" : commands.empty() ? "command" : "argument";
     message = fmt::format("{} {} '{}'", what == "argument" ? "unexpected" : "unknown", what, extra[0]);
   }
+  if (message.starts_with("unexpected") && commands[0]->get_name() == "exec") message += "; put -- before the program";
   return error({}, "{}", message)
       .note({}, "'lanewise {}--help' lists what it takes", commands.empty() ? "" : commands[0]->get_name() + " ");
 }
@@ -341,11 +368,15 @@ Status run_command_line(int argc, const char* const* argv) {
   program.set_version_flag("--version", "lanewise " LANEWISE_VERSION, "Print the version and exit");
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   Action chosen;
-  add_commands(program, chosen);
+  // CLI11 must not see another program's words: it would take "[a,b]" for a list.
+  const char* const* const end = argv + argc;
+  const bool is_exec = argc > 1 && argv[1] == std::string_view("exec");
+  const char* const* const dashes = is_exec ? std::find(argv, end, std::string_view("--")) : end;
+  add_commands(program, chosen, {dashes == end ? end : dashes + 1, end});
 
   return finish([&]() -> Result<Status> {
     try {
-      program.parse(argc, argv);
+      program.parse(static_cast<int>(dashes - argv), argv);
     } catch (const CLI::CallForVersion& version) {
       print(fmt::format("{}\n", version.what()));
       return Status::success;

@@ -109,4 +109,22 @@ Result<Status> opt(const OptArguments& arguments);
 
 Result<Status> devices();
 
+// What is 0, false or empty is left to the environment.
+struct ExecArguments {
+  std::vector<std::string> program;
+  std::string device;
+  uint32_t subgroup_size = 0;
+  uint32_t jobs = 0;
+  bool profiles = false;
+  bool checks = false;
+  bool finds_non_finite = false;
+  uint32_t sample = 0;
+  std::string suppressions;
+  std::vector<std::string> pipelines;
+  std::string dump_folder;
+  std::string dispatches;
+};
+// It returns only if the program does not start.
+Result<Status> exec(const ExecArguments& arguments);
+
 }  // namespace lanewise::cli

@@ -1,4 +1,4 @@
-lanewise_room(USES back/cpu check amber)
+lanewise_room(USES back/cpu exec)
 set(generated ${PROJECT_BINARY_DIR}/generated)
 target_include_directories(lanewise_driver SYSTEM PRIVATE ${LANEWISE_VULKAN_HEADERS} ${generated})
 target_compile_definitions(lanewise_driver PRIVATE VK_NO_PROTOTYPES LANEWISE_VERSION="${PROJECT_VERSION}"

@@ -79,7 +79,7 @@ VkResult enumerate_instance_layer_properties(uint32_t* count, VkLayerProperties*
 VkResult create_instance(const VkInstanceCreateInfo* info, const VkAllocationCallbacks*, VkInstance* instance) {
   if (!has_all(instance_extensions, {info->ppEnabledExtensionNames, info->enabledExtensionCount}))
     return VK_ERROR_EXTENSION_NOT_PRESENT;
-  Result<Settings> settings = Settings::from_environment();
+  Result<exec::Settings> settings = exec::Settings::from_environment();
   if (settings) return hand_over(std::unique_ptr<Instance>(new Instance{{}, std::move(*settings)}), instance);
   std::fputs(located(settings.error(), in_file("lanewise")).to_string().c_str(), stderr);
   return VK_ERROR_INITIALIZATION_FAILED;

@@ -5,7 +5,7 @@
 #include <mutex>
 
 #include "driver/handles.h"
-#include "driver/settings.h"
+#include "exec/settings.h"
 #include "runtime/device.h"
 
 namespace lanewise::driver {
@@ -26,7 +26,7 @@ struct Instance : Dispatchable {
   void tell_messengers(VkDebugUtilsMessageSeverityFlagBitsEXT severity, VkDebugUtilsMessageTypeFlagsEXT types,
                        const VkDebugUtilsMessengerCallbackDataEXT& message);
 
-  Settings settings;
+  exec::Settings settings;
   PhysicalDevice physical_device = {{}, *this};
 
   std::mutex mutex = {};

@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "driver/float_mode.h"
 #include "driver/pipeline_cache.h"
+#include "driver/tools/watched_pipeline.h"
 #include "passes/offset_workgroups.h"
 
 namespace lanewise::driver {
@@ -51,6 +52,7 @@ Result<spirv::Module> valid_module(const LogicalDevice& device, const ShaderModu
 Result<> build(LogicalDevice& device, const VkComputePipelineCreateInfo& info, KernelOptions options,
                Pipeline& pipeline) {
   const DefaultFloatMode mode;
+  const auto start = WatchedPipeline::Clock::now();
   spirv::Module module = LW_TRY(valid_module(device, *from(info.stage.module), pipeline.name()));
   if ((info.flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT) != 0) {
     const spirv::Id entry = LW_TRY(spirv::find_entry_point(module, options.entry)).function;
@@ -59,6 +61,12 @@ Result<> build(LogicalDevice& device, const VkComputePipelineCreateInfo& info, K
   }
   pipeline.uses_addresses = module.has_capability(spv::Capability::PhysicalStorageBufferAddresses);
   pipeline.kernel = LW_TRY(device.runtime->create_kernel(module, options));
+  if (const exec::Settings& settings = device.instance.settings; settings.has_tools()) {
+    const uint32_t lanes = options.subgroup_size != 0 ? options.subgroup_size : device.runtime->subgroup_sizes().usual;
+    KernelRecipe recipe = {spirv::write_binary(module), {options.entry, options.specialization, lanes}};
+    pipeline.watched =
+        std::make_unique<WatchedPipeline>(settings, *pipeline.kernel, std::move(recipe), pipeline.name(), start);
+  }
   return {};
 }
 
@@ -98,6 +106,9 @@ VkResult create_pipeline(LogicalDevice& device, const PipelineCache* cache, cons
 
 }  // namespace
 
+Pipeline::Pipeline() = default;
+Pipeline::~Pipeline() = default;
+
 std::string Pipeline::name() const {
   const std::lock_guard lock(mutex_);
   return name_;
@@ -106,6 +117,7 @@ std::string Pipeline::name() const {
 void Pipeline::rename(std::string name) {
   const std::lock_guard lock(mutex_);
   if (!name.empty()) name_ = std::move(name);
+  if (watched) watched->rename(name_);
 }
 
 VkResult create_shader_module(VkDevice, const VkShaderModuleCreateInfo* info, const VkAllocationCallbacks*,

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "driver/command_buffer.h"
+#include "driver/tools/watched_pipeline.h"
 
 namespace lanewise::driver {
 namespace {
@@ -88,7 +89,9 @@ Result<> dispatch(Execution& execution, Counts base, const Counts& groups) {
   Pipeline& pipeline = *execution.pipeline;
   BoundResources resources(execution);
   if (pipeline.base_set) resources.bindings.bind(*pipeline.base_set, 0, {std::as_writable_bytes(std::span(base))});
-  return pipeline.kernel->dispatch(resources.bindings, {.groups = groups, .print = print_line});
+  const Dispatch request = {.groups = groups, .print = print_line};
+  if (pipeline.watched) return pipeline.watched->dispatch(pipeline.name(), resources.bindings, request);
+  return pipeline.kernel->dispatch(resources.bindings, request);
 }
 
 }  // namespace

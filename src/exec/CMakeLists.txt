@@ -1,0 +1,1 @@
+lanewise_room(USES check)
