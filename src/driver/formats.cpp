@@ -124,6 +124,9 @@ VkResult get_physical_device_image_format_properties2(VkPhysicalDevice, const Vk
   if (auto* external =
           chained<VkExternalImageFormatProperties>(limits->pNext, VK_STRUCTURE_TYPE_EXTERNAL_IMAGE_FORMAT_PROPERTIES))
     external->externalMemoryProperties = external_memory(kind);
+  if (auto* planes = chained<VkSamplerYcbcrConversionImageFormatProperties>(
+          limits->pNext, VK_STRUCTURE_TYPE_SAMPLER_YCBCR_CONVERSION_IMAGE_FORMAT_PROPERTIES))
+    planes->combinedImageSamplerDescriptorCount = 1;
   if (kind == 0 || external_memory(kind).externalMemoryFeatures != 0)
     return image_limits(*image, limits->imageFormatProperties);
   limits->imageFormatProperties = {};

@@ -4,6 +4,7 @@
 
 #include <cstring>
 
+#include "driver/float_mode.h"
 #include "driver/properties.h"
 
 namespace lanewise::driver {
@@ -89,6 +90,7 @@ VkResult merge_pipeline_caches(VkDevice, VkPipelineCache target, uint32_t count,
 }
 
 VkResult get_pipeline_cache_data(VkDevice device, VkPipelineCache cache, size_t* size, void* data) {
+  const DefaultFloatMode mode;  // code may be compiled here
   const size_t room = data != nullptr ? *size : SIZE_MAX;
   *size = 0;
   const auto append = [&](const std::string& piece) {

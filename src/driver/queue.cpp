@@ -7,8 +7,15 @@
 namespace lanewise::driver {
 namespace {
 
-Batch::Point point_of(VkSemaphore semaphore, uint64_t value) {
-  return {from(semaphore), from(semaphore)->is_timeline ? value : 1};
+Batch::Point point_of(VkSemaphore semaphore, uint64_t value) { return {from(semaphore), value}; }
+
+void number_binary_points(Batch& batch) {
+  for (auto& [semaphore, value] : batch.waits) {
+    if (!semaphore->is_timeline) value = ++semaphore->waits_submitted;
+  }
+  for (auto& [semaphore, value] : batch.signals) {
+    if (!semaphore->is_timeline) value = ++semaphore->signals_submitted;
+  }
 }
 
 Result<> execute_all(std::span<const CommandBuffer* const> buffers) {
@@ -17,6 +24,8 @@ Result<> execute_all(std::span<const CommandBuffer* const> buffers) {
     for (const CommandBuffer* buffer : buffers) LW_TRY(buffer->execute());
   } catch (const std::bad_alloc&) {
     return error({}, "there is not enough memory to run a command");
+  } catch (const std::exception& problem) {
+    return error({}, "a command cannot be run: {}", problem.what());
   }
   return {};
 }
@@ -38,6 +47,7 @@ VkResult Queue::submit(std::vector<Batch> batches, Fence* fence) {
   if (device.is_lost) return VK_ERROR_DEVICE_LOST;
   if (!thread_.joinable()) thread_ = std::thread(&Queue::serve, this);
   pending_.insert(pending_.end(), std::move_iterator(batches.begin()), std::move_iterator(batches.end()));
+  std::for_each(pending_.end() - std::ssize(batches), pending_.end(), number_binary_points);
   submitted_ += batches.size();
   if (fence != nullptr) *fence = {false, this, submitted_};
   lock.unlock();
@@ -49,10 +59,8 @@ void Queue::run_next(std::unique_lock<std::mutex>& lock) {
   const Batch batch = std::move(pending_.front());
   pending_.pop_front();
   is_busy_ = true;
-  for (const Batch::Point& wait : batch.waits) {
-    const VkResult waited = wait_until(device, lock, UINT64_MAX, [&] { return wait.semaphore->value >= wait.value; });
-    if (waited == VK_SUCCESS && !wait.semaphore->is_timeline) wait.semaphore->value = 0;
-  }
+  for (const Batch::Point& wait : batch.waits)
+    wait_until(device, lock, UINT64_MAX, [&] { return wait.semaphore->value >= wait.value; });
   if (!device.is_lost) {
     lock.unlock();
     if (const Result<> ran = execute_all(batch.buffers); !ran) device.lose(ran.error());

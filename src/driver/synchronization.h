@@ -14,10 +14,13 @@ struct Fence {
   uint32_t polls = 0;  // since it was submitted
 };
 
-// A binary one has the value 1 until a wait takes it.
+// A binary one is a timeline that counts its signals. Each wait is for the signal of its own number, so it cannot take
+// one that is meant for a slower queue.
 struct Semaphore {
   bool is_timeline = false;
   uint64_t value = 0;
+  uint64_t signals_submitted = 0;
+  uint64_t waits_submitted = 0;
 };
 
 struct Event {
