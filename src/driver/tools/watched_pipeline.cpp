@@ -1,6 +1,7 @@
 #include "driver/tools/watched_pipeline.h"
 
 #include "base/error.h"
+#include "driver/tools/dumped_job.h"
 #include "driver/tools/process_ledger.h"
 
 namespace lanewise::driver {
@@ -47,7 +48,30 @@ void WatchedPipeline::count(const exec::Tally& more) {
 }
 
 Result<> WatchedPipeline::dispatch(const std::string& name, const Bindings& bindings, const Dispatch& request) {
-  return run(name, bindings, request);
+  const uint64_t number = ++dispatches_;
+  if (settings_.dump_folder.empty() || !settings_.dumped_dispatches.contains(number) || !settings_.chooses(name))
+    return run(name, bindings, request);
+
+  // The program goes on whatever becomes of a dump.
+  const auto warn = [&](std::string_view what, const Error& problem) {
+    const Diagnostic& cause = problem.diagnostics.front();
+    const std::string file = cause.location.source ? cause.location.source->name + ": " : "";
+    ledger_.remark(exec::Remark::warning, name + cause.message,
+                   exec::printable(fmt::format("lanewise: warning: dispatch {} of '{}' {}: {}{}", number, name, what,
+                                               file, cause.message)) +
+                       "\n");
+  };
+  LW_TRY(check_bindings(kernel_.module(), kernel_.entry_point(), bindings));
+  Result<DumpedJob> job =
+      DumpedJob::save(settings_.dump_folder, {name, number, recipe_, kernel_, bindings, request.groups});
+  if (!job) {
+    warn("is not saved", job.error());
+    return run(name, bindings, request);
+  }
+  count({.dumped = 1});
+  LW_TRY(run(name, bindings, request));
+  if (const Result<> added = job->add_expectations(); !added) warn("is saved without its results", added.error());
+  return {};
 }
 
 Result<> WatchedPipeline::run(const std::string& name, const Bindings& bindings, const Dispatch& request) {

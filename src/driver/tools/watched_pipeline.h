@@ -24,6 +24,7 @@ class WatchedPipeline {
   exec::Ledger& ledger_;
   Kernel& kernel_;
   const KernelRecipe recipe_;
+  std::atomic<uint64_t> dispatches_ = 0;
 
   std::mutex checker_mutex_;
   std::unique_ptr<DispatchChecker> checker_;
