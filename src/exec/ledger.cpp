@@ -102,7 +102,21 @@ void Ledger::remark(Remark kind, std::string_view key, const std::string& text) 
 
 uint64_t Ledger::new_slot() {
   const std::lock_guard lock(mutex_);
-  return slots_++;
+  if (free_slots_.empty()) return slots_++;
+  const uint64_t slot = free_slots_.back();
+  free_slots_.pop_back();
+  return slot;
+}
+
+void Ledger::retire(uint64_t slot, const Tally& tally, const std::string& group) {
+  const std::lock_guard lock(mutex_);
+  const auto [known, is_first] = retired_.try_emplace(group, slot, tally);
+  if (is_first) return;
+  auto& [group_slot, sum] = known->second;
+  sum.add(tally);
+  store(group_slot, sum);
+  store(slot, {});
+  free_slots_.push_back(slot);
 }
 
 void Ledger::store(uint64_t slot, const Tally& tally) const {

@@ -38,6 +38,8 @@ class Ledger {
 
   uint64_t new_slot();
   void store(uint64_t slot, const Tally& tally) const;
+  // Adds it to the others of its group and frees the slot, so that nothing grows as pipelines come and go.
+  void retire(uint64_t slot, const Tally& tally, const std::string& group);
 
   // What no `lanewise exec` will hear of. Nothing if that is nothing.
   std::optional<Summary> unreported() const;
@@ -48,6 +50,8 @@ class Ledger {
 
   mutable std::mutex mutex_;
   uint64_t slots_ = 0;
+  std::vector<uint64_t> free_slots_;
+  std::map<std::string, std::pair<uint64_t, Tally>> retired_;  // by group, each with a slot
   std::set<std::string> remarked_;
   Summary printed_;
 };

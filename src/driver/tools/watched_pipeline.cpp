@@ -35,6 +35,12 @@ WatchedPipeline::WatchedPipeline(const exec::Settings& settings, Kernel& kernel,
   count({.pipelines = 1, .compile = Clock::now() - start});
 }
 
+WatchedPipeline::~WatchedPipeline() {
+  // Only a profile tells each name from the rest.
+  const std::string name = tally_.name();
+  ledger_.retire(slot_, tally_, settings_.profiles ? name : settings_.chooses(name) ? "chosen" : "passed over");
+}
+
 void WatchedPipeline::rename(const std::string& name) {
   const std::lock_guard lock(tally_mutex_);
   tally_.set_name(name);

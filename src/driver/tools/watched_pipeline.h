@@ -12,6 +12,7 @@ class WatchedPipeline {
   // The settings and the kernel must outlive it. The kernel's making began at `start`.
   WatchedPipeline(const exec::Settings& settings, Kernel& kernel, KernelRecipe recipe, const std::string& name,
                   Clock::time_point start);
+  ~WatchedPipeline();
 
   void rename(const std::string& name);
   Result<> dispatch(const std::string& name, const Bindings& bindings, const Dispatch& request);
