@@ -42,7 +42,7 @@ struct Launch::State {
         Memory own_scratch)
       : interface(std::move(translated)),
         dispatch{.groups = resources.workgroups, .print = resources.print},
-        slots(interface->module, interface->entry, bindings, dispatch.groups),
+        slots({interface->module, interface->entry}, interface->entry, bindings, dispatch.groups),
         services(interface->module, dispatch),
         arguments{slots.slots(), &never_stop, dispatch.groups, services.host()},
         scratch(std::move(own_scratch)) {}

@@ -146,14 +146,17 @@ void SlotTable::set_parameter(uint32_t offset, const T& value) {
   std::memcpy(owned_.data() + offset, &value, sizeof value);
 }
 
-SlotTable::SlotTable(const spirv::Module& module, const spirv::EntryPoint& entry, const Bindings& bindings,
+ModuleNeeds::ModuleNeeds(const spirv::Module& module, const spirv::EntryPoint& entry)
+    : has_addresses(module.has_capability(spv::Capability::PhysicalStorageBufferAddresses)),
+      push_bytes(push_constant_bytes(module, entry)) {}
+
+SlotTable::SlotTable(const ModuleNeeds& needs, const spirv::EntryPoint& entry, const Bindings& bindings,
                      const std::array<uint32_t, 3>& groups) {
   const SlotPlan plan(entry, bindings);
-  const bool has_addresses = module.has_capability(spv::Capability::PhysicalStorageBufferAddresses);
+  const auto [has_addresses, push_bytes] = needs;
   const std::vector<Buffer> ranges = address_ranges(has_addresses ? bindings.addressable : std::vector<Buffer>());
   const size_t table_end = plan.address_table() + address_ranges_offset + ranges.size() * sizeof(AddressRange);
   const size_t push_start = (table_end + 15) / 16 * 16;
-  const size_t push_bytes = push_constant_bytes(module, entry);
   owned_.resize(push_start + push_bytes + slot_minimum_bytes);
   slots_.assign(plan.slot_count, empty_slot.data());
 

@@ -72,10 +72,18 @@ struct SlotPlan {
   void lay_out(const spirv::EntryPoint& entry);
 };
 
+// What a dispatch would otherwise have to find in the module each time.
+struct ModuleNeeds {
+  ModuleNeeds(const spirv::Module& module, const spirv::EntryPoint& entry);
+
+  bool has_addresses;
+  size_t push_bytes;
+};
+
 // The slots of one dispatch, with the memory of those that are not the caller's. It must end with the dispatch.
 class SlotTable {
  public:
-  SlotTable(const spirv::Module& module, const spirv::EntryPoint& entry, const Bindings& bindings,
+  SlotTable(const ModuleNeeds& needs, const spirv::EntryPoint& entry, const Bindings& bindings,
             const std::array<uint32_t, 3>& groups);
   SlotTable(const SlotTable&) = delete;
   ~SlotTable();

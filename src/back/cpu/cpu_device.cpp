@@ -52,7 +52,7 @@ class CpuKernel : public Kernel {
 
     DispatchControl unwatched;
     DispatchControl& control = dispatch.control != nullptr ? *dispatch.control : unwatched;
-    const SlotTable slots(module(), entry_point(), bindings, dispatch.groups);
+    const SlotTable slots(needs_, entry_point(), bindings, dispatch.groups);
     HostServices services(module(), dispatch);
     Arguments arguments = {slots.slots(), &control.stop_requested, dispatch.groups, services.host()};
     arguments.tiles[0] = (uint64_t{dispatch.groups[0]} + code.joined_groups - 1) / code.joined_groups;
@@ -90,7 +90,7 @@ class CpuKernel : public Kernel {
     Rows(const CpuKernel& kernel, Code& code, const Bindings& bindings, Dispatch dispatch)
         : code_(code),
           dispatch_(std::move(dispatch)),
-          slots_(kernel.module(), kernel.entry_point(), bindings, dispatch_.groups),
+          slots_(kernel.needs_, kernel.entry_point(), bindings, dispatch_.groups),
           services_(kernel.module(), dispatch_),
           arguments_{slots_.slots(), &dispatch_.control->stop_requested, dispatch_.groups, services_.host()} {
       arguments_.tiles[0] = tiles_for(dispatch_.groups[0]);
@@ -126,6 +126,7 @@ class CpuKernel : public Kernel {
   }
 
   Program program_;
+  ModuleNeeds needs_ = {program_.module, program_.entry};
   Workers& workers_;
   Compiler& compiler_;
   std::shared_ptr<CodeStore> store_;

@@ -31,6 +31,38 @@ TEST(Code, AnIndexFromMemoryIsAGather) {
   EXPECT_THAT(code_of("void main() { data[id] = data[uint(data[id])]; }", Listing::llvm_ir), HasSubstr("gather"));
 }
 
+TEST(Code, ALoopThatGoesOnFromAChoiceOfTwoCountsReadsRows) {
+  const std::string code = code_of(R"(void main() {
+    uint turns = uint(data[0]), turn = 0;
+    if (local < uint(data[1])) ++turns;
+    float sum = 0;
+    for (; turn < (turns & ~1u); ++turn) sum += data[64 * turn + local];
+    for (; turn < turns; ++turn) sum -= data[64 * turn + local];
+    data[id] = sum;
+  })",
+                                   Listing::llvm_ir);
+  EXPECT_THAT(code, Not(HasSubstr("gather")));
+}
+
+// As spirv-opt leaves a loop whose body is one block.
+TEST(Code, ALoopWhoseHeaderBranchesToItsContinueTargetIsUnrolled) {
+  const spirv::Module module =
+      test::compute_module("%first = OpConstant %int 0  %step = OpConstant %int 1  %count = OpConstant %int 4", R"(
+               OpBranch %before
+     %before = OpLabel
+               OpBranch %header
+     %header = OpLabel
+          %i = OpPhi %int %first %before %next %work
+      %stays = OpSLessThan %bool %i %count
+               OpLoopMerge %after %work None
+               OpBranchConditional %stays %work %after
+       %work = OpLabel
+       %next = OpIAdd %int %i %step
+               OpBranch %header
+      %after = OpLabel)");
+  EXPECT_THAT(test::must(list_code(module, {}, {}, Listing::lane_ir)), Not(HasSubstr("loop")));
+}
+
 TEST(Code, UniformArithmeticStaysScalar) {
   const std::string code = code_of("void main() { data[id + 1] = sqrt(data[0]); }", Listing::llvm_ir);
   EXPECT_THAT(code, HasSubstr("llvm.sqrt.f32"));

@@ -206,10 +206,25 @@ Value* test_guess(Frame& frame, Values& values, const Node& node) {
   const Node* shaped = is_first ? node.operands.front() : node.operands.back();
   const Node* other = is_first ? node.operands.back() : node.operands.front();
 
+  const Shape& result = frame.shapes[&node];
+  const Shape& operand = frame.shapes[shaped];
+  std::vector<uint64_t> offsets;
+  for (uint32_t lane = 0; lane < frame.width; ++lane) {
+    const uint32_t first = by_slice ? lane - lane % frame.slice_width : 0;
+    offsets.push_back((operand.offset(lane) - operand.offset(first)) & all_ones(shaped->type));
+  }
+  const std::optional<uint64_t> block = block_of(node);
+  const bool spans_blocks = block && (node.op == Op::bit_and ? result.offsets != offsets : !result.offsets.empty());
+
   Value* holds = frame.ir.getTrue();
   for (uint32_t slice = 0; slice < (by_slice ? frame.slice_count : 1); ++slice) {
     Run run(frame, values, shaped, slice, by_slice, {0, 0}, is_signed_op(node.op));
-    holds = frame.both(holds, test_run(frame, node, run, values.first(other, slice)));
+    if (spans_blocks) {
+      Value* stray = frame.ir.CreateAnd(values.first(shaped, slice), lane::bits_that_must_be_clear(*block, offsets));
+      holds = frame.both(holds, frame.both(run.does_not_wrap(), frame.ir.CreateIsNull(stray)));
+    } else {
+      holds = frame.both(holds, test_run(frame, node, run, values.first(other, slice)));
+    }
   }
   return holds;
 }

@@ -183,7 +183,10 @@ class Inliner {
     const Id if_false = branch.id_operand(2);
     const Value condition = if_true == if_false ? context_.boolean(true) : condition_of(branch);
     const Id merge = selection_merge(block);
-    if (merge == Id::none && exit_for(if_true) != nullptr) return leave_if(condition, block, if_true, if_false);
+    // Where both sides leave, the nearer exit goes last, so that it is the plain end of its construct.
+    const auto nearness = [&](Id target) { return exit_for(target) != nullptr ? exit_for(target)->id : UINT32_MAX; };
+    if (merge == Id::none && nearness(if_true) < nearness(if_false))
+      return leave_if(condition, block, if_true, if_false);
     if (merge == Id::none && exit_for(if_false) != nullptr) return leave_if(~condition, block, if_false, if_true);
 
     const auto side = [&](Id target) {

@@ -13,6 +13,7 @@ Kernel tidy(const Kernel& kernel) { return remove_dead_code(promote_variables(ke
 
 Kernel lay_out(const Kernel& kernel, const Machine& machine, uint32_t width, uint32_t joined_groups = 1) {
   Kernel placed = remove_dead_code(place(kernel, machine, width, joined_groups));
+  if (std::optional<Kernel> split = split_two_counts(placed)) placed = std::move(*split);
   if (const std::optional<Kernel> split = split_strided_loops(placed)) return remove_dead_code(*split);
   return placed;
 }

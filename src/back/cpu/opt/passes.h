@@ -39,6 +39,10 @@ uint32_t choose_width(const Kernel& kernel, const Machine& machine);
 // least `joined_groups` workgroups, if they can be joined.
 Kernel place(const Kernel& kernel, const Machine& machine, uint32_t width, uint32_t joined_groups = 1);
 
+// Where a choice between two numbers says how often some loops go round, runs them once for the lanes of each number.
+// Nothing if that gives no access a shape.
+std::optional<Kernel> split_two_counts(const Kernel& kernel);
+
 // Cuts each `for (i = start + id; i < end; i += step)` into a loop that all lanes go round together, and its rest.
 // Nothing if there is none.
 std::optional<Kernel> split_strided_loops(const Kernel& kernel);

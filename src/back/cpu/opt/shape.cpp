@@ -12,6 +12,9 @@ namespace {
 using Lanes = std::vector<uint64_t>;
 using Operands = std::span<const Shape* const>;
 
+// The tests of guesses look at the two ends of a short run of values.
+constexpr int64_t longest_reach = 1 << 12;
+
 uint64_t low_mask(uint32_t bits) { return bits >= 64 ? ~uint64_t{0} : (uint64_t{1} << bits) - 1; }
 bool is_integer(Type type) { return !is_float(type) && type != Type::boolean; }
 
@@ -156,8 +159,6 @@ std::optional<Shape> guess_shape(const Node& node, Operands operands, uint32_t l
   const Shape& shaped = a.offsets.empty() ? b : a;
   const Shape& other = a.offsets.empty() ? a : b;
 
-  // The tests look at the two ends of a short run of values.
-  constexpr int64_t longest_reach = 1 << 12;
   int64_t reach = 0;
   for (const uint64_t offset : shaped.offsets) {
     reach = std::max(reach, std::abs(std::clamp(sign_extend(offset, type), -longest_reach, longest_reach)));
@@ -190,7 +191,36 @@ std::optional<Shape> guess_shape(const Node& node, Operands operands, uint32_t l
   }
 }
 
+// An index that is split at a power of two, into a block and a place in it, starts at the start of a block.
+std::optional<Shape> guess_aligned(const Node& node, Operands operands) {
+  const Shape& value = *operands.front();
+  const std::optional<uint64_t> block = block_of(node);
+  if (!block || value.offsets.empty() || bit_width(node.type) < 32) return std::nullopt;
+  if ((value.low_bits & bits_that_must_be_clear(*block, value.offsets)) != 0) return std::nullopt;
+  Shape shape = {.level = value.level};
+  for (const uint64_t offset : value.offsets) {
+    const int64_t distance = sign_extend(offset, node.type);
+    if (distance <= -longest_reach || distance >= longest_reach) return std::nullopt;
+    shape.offsets.push_back(node.op == Op::bit_and ? distance & (*block - 1) : distance >> std::countr_zero(*block));
+  }
+  return shape;
+}
+
 }  // namespace
+
+std::optional<uint64_t> block_of(const Node& node) {
+  if (node.operands.size() != 2 || !node.operands[1]->is_constant()) return std::nullopt;
+  const uint64_t constant = node.operands[1]->immediate;
+  if ((node.op == Op::lshr || node.op == Op::ashr) && constant < 31) return uint64_t{1} << constant;
+  if (node.op == Op::bit_and && constant < INT32_MAX && std::has_single_bit(constant + 1)) return constant + 1;
+  return std::nullopt;
+}
+
+uint64_t bits_that_must_be_clear(uint64_t block, std::span<const uint64_t> offsets) {
+  uint64_t all = block;
+  for (const uint64_t offset : offsets) all |= offset;
+  return block - (all & -all);
+}
 
 Shape Shape::constant(std::span<const uint64_t> lanes, Type type) {
   Shape shape = from_lanes(Level::tile, bit_width(type), {lanes.begin(), lanes.end()});
@@ -309,6 +339,7 @@ Shape ShapeRules::apply(const Node& node, Operands operands) const {
   if (!is_integer(node.type) || !is_integer(node.operands[0]->type) || operands.size() > 2) return shape;
   std::optional<Shape> guessed = any_sliced ? std::nullopt : guess_shape(node, operands, placement_.width);
   if (!guessed) guessed = guess_shape(node, sliced_operands, placement_.width);
+  if (!guessed) guessed = guess_aligned(node, any_sliced ? sliced_operands : operands);
   if (!guessed) return shape;
   guessed->guess = Shape::Guess::own;
   return finished(*guessed, node.type);

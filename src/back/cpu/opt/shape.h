@@ -1,6 +1,7 @@
 // What is known at compile time about how a value differs from lane to lane.
 #pragma once
 
+#include <optional>
 #include <span>
 
 #include "back/cpu/lane/ir.h"
@@ -37,6 +38,11 @@ struct Shape {
 
   bool operator==(const Shape&) const = default;
 };
+
+// The power of two at which a shift or a mask splits its operand.
+std::optional<uint64_t> block_of(const Node& node);
+// Of the first lane, for a run with those offsets to be split as if it started at zero.
+uint64_t bits_that_must_be_clear(uint64_t block, std::span<const uint64_t> offsets);
 
 // The rules, for one way of laying out lanes.
 class ShapeRules {

@@ -56,7 +56,8 @@ class Unroller : public Rewriter {
   uint32_t budget_for(const Node& loop) const {
     if (indexes_private_array(loop) || folded_nodes(loop) >= least_folded_nodes) return folding_budget;
     if (structure_[&loop].has_barrier) return barrier_budget;
-    return structure_[&loop].has_loop ? 0 : plain_budget;
+    // A whole subgroup is several slices, which share the cost of the loop and multiply that of unrolling.
+    return structure_[&loop].has_loop ? 0 : old_.subgroup_size >= 32 ? plain_budget / 2 : plain_budget;
   }
 
   // How many of a turn's nodes would become constants.

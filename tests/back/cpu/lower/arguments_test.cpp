@@ -37,13 +37,13 @@ class SlotTables : public testing::Test {
 };
 
 TEST_F(SlotTables, PadPushConstantsWithZeros) {
-  const cpu::SlotTable table(module, entry, bindings, {1, 1, 1});
+  const cpu::SlotTable table({module, entry}, entry, bindings, {1, 1, 1});
   EXPECT_EQ(word(table, cpu::push_constant_slot, 0), 7);
   EXPECT_EQ(word(table, cpu::push_constant_slot, 12), 0);
 }
 
 TEST_F(SlotTables, EndAnArrayWithAnEmptySlotThatCanBeRead) {
-  const cpu::SlotTable table(module, entry, bindings, {1, 1, 1});
+  const cpu::SlotTable table({module, entry}, entry, bindings, {1, 1, 1});
   EXPECT_EQ((std::array{size_of(table, 2), size_of(table, 3), size_of(table, 4)}), (std::array{12U, 0U, 0U}));
   EXPECT_EQ(table.slots()[2], pages.data());
   EXPECT_EQ(word(table, 4, cpu::slot_minimum_bytes - 4), 0);
@@ -55,7 +55,7 @@ TEST_F(SlotTables, StandInForAShortBufferAtTheEndOfAPage) {
   bindings.bind(0, 0, {last_word}, 0);
   bindings.bind(0, 0, {last_word}, 1);
   {
-    const cpu::SlotTable table(module, entry, bindings, {1, 1, 1});
+    const cpu::SlotTable table({module, entry}, entry, bindings, {1, 1, 1});
     EXPECT_NE(table.slots()[2], last_word.data());
     EXPECT_EQ(table.slots()[2], table.slots()[3]);
     EXPECT_EQ(word(table, 2, 0), 5);
