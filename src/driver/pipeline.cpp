@@ -4,7 +4,6 @@
 #include <cstring>
 #include <utility>
 
-#include <lanewise/passes.h>
 #include <lanewise/spirv/io.h>
 
 #include "base/error.h"
@@ -12,6 +11,7 @@
 #include "driver/pipeline_cache.h"
 #include "driver/tools/watched_pipeline.h"
 #include "passes/offset_workgroups.h"
+#include "passes/specialize.h"
 
 namespace lanewise::driver {
 namespace {
@@ -54,9 +54,10 @@ Result<> build(LogicalDevice& device, const VkComputePipelineCreateInfo& info, K
   const DefaultFloatMode mode;
   const auto start = WatchedPipeline::Clock::now();
   spirv::Module module = LW_TRY(valid_module(device, *from(info.stage.module), pipeline.name()));
+  const spirv::Id entry = LW_TRY(spirv::find_entry_point(module, options.entry)).function;
+  LW_TRY(passes::specialize(module, std::exchange(options.specialization, {}), entry,
+                            passes::EmptyArrays::given_one_element));
   if ((info.flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT) != 0) {
-    const spirv::Id entry = LW_TRY(spirv::find_entry_point(module, options.entry)).function;
-    LW_TRY(passes::specialize(module, std::exchange(options.specialization, {}), entry));
     pipeline.base_set = LW_TRY(passes::offset_workgroups(module, options.entry));
   }
   pipeline.uses_addresses = module.has_capability(spv::Capability::PhysicalStorageBufferAddresses);

@@ -1,5 +1,6 @@
 // Each specialisation constant keeps its id. Replicated composites, whose lengths are then known, are spelled out.
-#include <lanewise/passes.h>
+#include "passes/specialize.h"
+
 #include <lanewise/spirv/constants.h>
 #include <lanewise/spirv/layout.h>
 
@@ -103,6 +104,19 @@ Result<> check_length(const Module& module, const Instruction& array) {
                module.describe(length), is_negative ? "negative" : "0");
 }
 
+void lengthen_empty_arrays(Module& module) {
+  spirv::InstructionList& globals = module.section(Section::globals);
+  for (Instruction& array : globals) {
+    if (array.opcode() != Op::OpTypeArray || length_of(module, array) != 0) continue;
+    const Id type = module.at(array.id_operand(1)).type();
+    std::vector<uint32_t> one(module.at(type).operand(0) > 32 ? 2 : 1);
+    one[0] = 1;
+    Instruction& length = module.create(Op::OpConstant, type, module.new_id(), one);
+    globals.insert_before(&array, length);
+    module.set_operand(array, 1, length.result());
+  }
+}
+
 Result<> check_constituents(const Module& module, const Instruction& composite) {
   const Instruction& type = module.at(composite.type());
   if (type.opcode() != Op::OpTypeArray || length_of(module, type) == composite.operand_count()) return {};
@@ -138,6 +152,11 @@ Result<> check_array_use(const Module& module, const Instruction& instruction) {
 }  // namespace
 
 Result<Changed> specialize(Module& module, const std::map<uint32_t, uint64_t>& values, Id entry) {
+  return specialize(module, values, entry, EmptyArrays::refused);
+}
+
+Result<Changed> specialize(Module& module, const std::map<uint32_t, uint64_t>& values, Id entry,
+                           EmptyArrays empty_arrays) {
   bool has_work = false;
   module.for_each_instruction([&](const Instruction& instruction) {
     has_work |= is_spec_constant(instruction.opcode()) || spirv::spelled_out_opcode(instruction.opcode());
@@ -145,6 +164,7 @@ Result<Changed> specialize(Module& module, const std::map<uint32_t, uint64_t>& v
   if (!has_work) return Changed::no;
   freeze_constants(module, LW_TRY(spirv::Constants::evaluate(module, values, entry)));
   remove_spec_ids(module);
+  if (empty_arrays == EmptyArrays::given_one_element) lengthen_empty_arrays(module);
 
   Result<> checked;
   module.for_each_instruction([&](const Instruction& instruction) {

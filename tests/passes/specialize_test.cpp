@@ -1,3 +1,5 @@
+#include "passes/specialize.h"
+
 #include <gmock/gmock.h>
 
 #include <lanewise/passes.h>
@@ -96,6 +98,17 @@ TEST(Specialize, RefusesALengthThatTheArraysUsesDoNotFit) {
   EXPECT_THAT(fault("%x = OpCompositeConstruct %array %n %n", 3),
               EndsWith("an array of length 3 once specialised is given 2 elements"));
   EXPECT_EQ(fault("%x = OpCompositeExtract %int %zeros 1", 2), "no error");
+}
+
+TEST(Specialize, CanGiveAnEmptyArrayOneElement) {
+  spirv::Module module = compute_module(R"(
+      OpName %array "array"
+      OpDecorate %n SpecId 0
+      %n = OpSpecConstant %int 2  %array = OpTypeArray %int %n)",
+                                        "");
+  must(specialize(module, {{0, 0}}, spirv::Id::none, passes::EmptyArrays::given_one_element));
+  must(spirv::validate(module));
+  EXPECT_EQ(spirv::Layout(module, id_named(module, "array"), spirv::Packing::tight).part_count(), 1U);
 }
 
 TEST(Specialize, ComputesWhatCppComputes) {
