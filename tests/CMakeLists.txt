@@ -18,9 +18,30 @@ find_library(LANEWISE_VULKAN_LOADER vulkan REQUIRED)
 lanewise_test_program(driver_tests FOLDERS driver ROOMS front/glsl)
 target_include_directories(driver_tests SYSTEM PRIVATE ${LANEWISE_VULKAN_HEADERS})
 target_compile_definitions(driver_tests PRIVATE LANEWISE_BINARY_DIR="${PROJECT_BINARY_DIR}"
-  LANEWISE_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
+  LANEWISE_VULKAN_REGISTRY="${LANEWISE_VULKAN_REGISTRY}" LANEWISE_PROCESSOR="${CMAKE_SYSTEM_PROCESSOR}")
 target_link_libraries(driver_tests PRIVATE ${LANEWISE_VULKAN_LOADER})
 add_dependencies(driver_tests lanewise_icd)
+
+# VkFFT is a header, and makes its shaders with glslang, whose set of archives varies. Neither suits a sanitizer.
+if(NOT LANEWISE_SANITIZE)
+  find_path(LANEWISE_VKFFT_HEADERS vkFFT.h REQUIRED)
+  find_path(LANEWISE_GLSLANG_HEADERS glslang_c_interface.h PATH_SUFFIXES glslang/Include REQUIRED)
+  foreach(name glslang SPIRV MachineIndependent GenericCodeGen OSDependent OGLCompiler glslang-default-resource-limits
+               SPIRV-Tools-opt SPIRV-Tools)
+    find_library(LANEWISE_ARCHIVE_${name} ${name})
+    if(LANEWISE_ARCHIVE_${name})
+      list(APPEND glslang_archives ${LANEWISE_ARCHIVE_${name}})
+    endif()
+  endforeach()
+  add_executable(vkfft EXCLUDE_FROM_ALL ${PROJECT_SOURCE_DIR}/bench/vkfft.cpp)
+  target_include_directories(vkfft SYSTEM PRIVATE ${LANEWISE_VKFFT_HEADERS} ${LANEWISE_GLSLANG_HEADERS})
+  target_compile_definitions(vkfft PRIVATE VKFFT_BACKEND=0)
+  target_compile_options(vkfft PRIVATE -O0)
+  target_link_libraries(vkfft PRIVATE "$<LINK_GROUP:RESCAN,${glslang_archives}>" ${LANEWISE_VULKAN_LOADER} Threads::Threads)
+  # This leaves a driver or a layer free to load a newer one.
+  target_link_options(vkfft PRIVATE -static-libstdc++)
+  add_dependencies(lanewise_tests vkfft)
+endif()
 
 add_subdirectory(fuzz)
 add_subdirectory(differential)

@@ -24,6 +24,8 @@ CORPUS = Path(os.environ.get("LANEWISE_CORPUS") or ROOT.parent / "shared/corpus"
 UNSUPPORTED = {"multisample", "geometry-feature"}
 # lavapipe cannot sample this format.
 NOT_ON_VULKAN = {CORPUS / "draw/cts/texture/texel_buffer/uniform/srgb/r8_srgb.amber"}
+# The recent validation layer needs a C++ library as recent.
+FOR_THE_LAYER = {"LD_LIBRARY_PATH": str(vulkan_driver.RECENT / "cxx")} if vulkan_driver.HAS_RECENT else {}
 SUITE_SECONDS = 1800
 JOB_SECONDS = 300
 
@@ -105,12 +107,20 @@ def python_suites(label: str, folder: str, environment: dict[str, str]) -> Itera
 
 def suites_of(preset: str) -> Iterator[Suite]:
     programs = ROOT / "build" / preset / "bin"
+    if preset == "threads":
+        # The sanitizer cannot see how lavapipe orders its threads.
+        alone: list[str | Path] = [programs / "tests/driver_tests", "--gtest_brief=1", "--gtest_filter=-*Lavapipe*"]
+        yield Suite("threads driver_tests", [*alone, "--gtest_color=no"], count_googletest)
+        return
     shards = min(len(os.sched_getaffinity(0)), 4)
     for program in sorted((programs / "tests").iterdir()):
         for shard in range(shards):
             sharding = {"GTEST_TOTAL_SHARDS": str(shards), "GTEST_SHARD_INDEX": str(shard)}
             command: list[str | Path] = [program, "--gtest_brief=1", "--gtest_color=no"]
-            yield Suite(f"{preset} {program.name} {shard + 1}/{shards}", command, count_googletest, sharding)
+            environment = sharding | (FOR_THE_LAYER if program.name == "driver_tests" else {})
+            yield Suite(f"{preset} {program.name} {shard + 1}/{shards}", command, count_googletest, environment)
+    if preset != "sanitize":  # whose driver does not load into a program built without it
+        yield from python_suites(f"{preset} ", "tests/driver", FOR_THE_LAYER | {"LANEWISE": str(programs / "lanewise")})
     yield from python_suites(f"{preset} ", "tests/cli", {"LANEWISE": str(programs / "lanewise")})
     command = ["node", "--test", "--test-reporter=tap", *sorted((ROOT / "tests/dap").glob("*_test.js"))]
     environment = {"LANEWISE": str(programs / "lanewise"), "NODE_PATH": str(ROOT / "build/npm/node_modules")}
@@ -127,6 +137,11 @@ def suites_of(preset: str) -> Iterator[Suite]:
         for device in DEVICES:
             command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), "--device", device]
             yield Suite(f"{preset} corpus --device {device}", [*command, CORPUS / "compute", CORPUS / "draw"], count)
+        if preset != "sanitize":
+            manifest = programs.parent / "share/vulkan/icd.d/lanewise_icd.json"
+            command = [programs / "lanewise", "test", "--timeout", str(JOB_SECONDS), "--device", "vulkan"]
+            environment = {"VK_DRIVER_FILES": str(manifest), "VK_INSTANCE_LAYERS": ""}
+            yield Suite(f"{preset} corpus on the driver", [*command, CORPUS / "compute"], count, environment)
     if vulkan_driver.HAS_RECENT:
         folders = [folder for folder in (ROOT / "bench", CORPUS / "compute", CORPUS / "draw") if folder.is_dir()]
         may_skip = NOT_ON_VULKAN | (unsupported_jobs(CORPUS) if CORPUS.is_dir() else set())

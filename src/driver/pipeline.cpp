@@ -71,13 +71,14 @@ Result<> build(LogicalDevice& device, const VkComputePipelineCreateInfo& info, K
   return {};
 }
 
+// A time of zero marks it as not valid.
 void give_feedback(const VkComputePipelineCreateInfo& info, std::chrono::nanoseconds time, bool was_cached) {
   const auto* wanted = chained<const VkPipelineCreationFeedbackCreateInfo>(
       info.pNext, VK_STRUCTURE_TYPE_PIPELINE_CREATION_FEEDBACK_CREATE_INFO);
   if (wanted == nullptr) return;
   const VkPipelineCreationFeedbackFlags hit =
       was_cached ? VK_PIPELINE_CREATION_FEEDBACK_APPLICATION_PIPELINE_CACHE_HIT_BIT : 0;
-  *wanted->pPipelineCreationFeedback = {VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT | hit,
+  *wanted->pPipelineCreationFeedback = {time.count() != 0 ? VK_PIPELINE_CREATION_FEEDBACK_VALID_BIT | hit : 0,
                                         static_cast<uint64_t>(time.count())};
   std::fill_n(wanted->pPipelineStageCreationFeedbacks, wanted->pipelineStageCreationFeedbackCount,
               *wanted->pPipelineCreationFeedback);
@@ -132,6 +133,7 @@ VkResult create_compute_pipelines(VkDevice device, VkPipelineCache cache, uint32
                                   const VkComputePipelineCreateInfo* infos, const VkAllocationCallbacks*,
                                   VkPipeline* pipelines) {
   std::fill_n(pipelines, count, VK_NULL_HANDLE);
+  for (const VkComputePipelineCreateInfo& info : std::span(infos, count)) give_feedback(info, {}, false);
   VkResult worst = VK_SUCCESS;
   for (uint32_t index = 0; index < count; ++index) {
     const VkResult result = create_pipeline(*from(device), from(cache), infos[index], &pipelines[index]);

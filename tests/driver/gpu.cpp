@@ -86,8 +86,10 @@ void Gpu::open_instance(const GpuOptions& options) {
 }
 
 void Gpu::open_device() {
+  VkPhysicalDeviceTexelBufferAlignmentFeaturesEXT texels = {
+      S_TYPE(PHYSICAL_DEVICE_TEXEL_BUFFER_ALIGNMENT_FEATURES_EXT)};
   VkPhysicalDeviceShaderImageAtomicInt64FeaturesEXT wide = {
-      S_TYPE(PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT)};
+      S_TYPE(PHYSICAL_DEVICE_SHADER_IMAGE_ATOMIC_INT64_FEATURES_EXT), &texels};
   VkPhysicalDeviceVulkan13Features of_1_3 = {S_TYPE(PHYSICAL_DEVICE_VULKAN_1_3_FEATURES)};
   VkPhysicalDeviceVulkan12Features of_1_2 = {S_TYPE(PHYSICAL_DEVICE_VULKAN_1_2_FEATURES), &of_1_3};
   VkPhysicalDeviceVulkan11Features of_1_1 = {S_TYPE(PHYSICAL_DEVICE_VULKAN_1_1_FEATURES), &of_1_2};
@@ -96,7 +98,8 @@ void Gpu::open_device() {
   if (std::string_view(properties.deviceName).starts_with("Lanewise")) {
     of_1_3.pNext = &wide;
     extensions = {VK_KHR_PUSH_DESCRIPTOR_EXTENSION_NAME, VK_EXT_EXTERNAL_MEMORY_HOST_EXTENSION_NAME,
-                  VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME};
+                  VK_EXT_MEMORY_BUDGET_EXTENSION_NAME, VK_EXT_TEXEL_BUFFER_ALIGNMENT_EXTENSION_NAME,
+                  VK_EXT_SHADER_IMAGE_ATOMIC_INT64_EXTENSION_NAME};
   }
   vkGetPhysicalDeviceFeatures2(physical, &features);
 
