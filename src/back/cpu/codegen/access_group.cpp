@@ -3,6 +3,7 @@
 #include <llvm/ADT/SetVector.h>
 
 #include "back/cpu/codegen/scalar_tests.h"
+#include "back/cpu/lane/evaluate.h"
 
 namespace lanewise::cpu::codegen {
 namespace {
@@ -104,7 +105,7 @@ Value* AccessGroup::private_row(const Node* access, uint32_t slice, Value* stand
 
 bool AccessGroup::for_each_private_row(const Node* access, VisitRow visit) {
   const uint32_t size = frame_.kernel.region(access->region).size;
-  const uint32_t step = std::max(fields_.bytes, alignment_of(offset_));
+  const uint32_t step = std::max(fields_.bytes, lane::alignment_of(offset_));
   if (space_ != Space::local || size / step > frame_.slice_width) return false;
 
   remark(Form::selected);

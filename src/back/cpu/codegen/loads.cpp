@@ -7,6 +7,7 @@
 #include "back/cpu/codegen/access_group.h"
 #include "back/cpu/codegen/accesses.h"
 #include "back/cpu/codegen/shuffles.h"
+#include "back/cpu/lane/evaluate.h"
 
 namespace lanewise::cpu::codegen {
 namespace {
@@ -182,7 +183,7 @@ class Loads : AccessGroup {
 
   std::optional<Table> fixed_table(const Node* access) const {
     const bool is_padded = space_ == Space::shared || space_ == Space::table;
-    const bool is_aligned = alignment_of(offset_) >= fields_.bytes && access->immediate % fields_.bytes == 0;
+    const bool is_aligned = lane::alignment_of(offset_) >= fields_.bytes && access->immediate % fields_.bytes == 0;
     if (!is_padded || !is_aligned || !can_look_up()) return std::nullopt;
     return short_reach(access, frame_.kernel.region(access->region).size);
   }

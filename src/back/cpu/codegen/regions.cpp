@@ -1,31 +1,11 @@
 // A private region holds each element for all lanes side by side, so a uniform index gives a plain vector access.
 #include "back/cpu/codegen/regions.h"
 
-#include <bit>
-
 #include "back/cpu/arguments.h"
 
 namespace lanewise::cpu::codegen {
 
-namespace {
-
-uint32_t low_zero_bits(const Node* value, uint32_t depth) {
-  constexpr uint32_t most = 16;
-  if (value->is_constant()) return std::min<uint32_t>(std::countr_zero(value->immediate), most);
-  const auto of_operand = [&](size_t index) {
-    return depth == 0 ? 0 : low_zero_bits(value->operands[index], depth - 1);
-  };
-  switch (value->op) {
-    case Op::add:
-    case Op::sub: return std::min(of_operand(0), of_operand(1));
-    case Op::mul: return std::min(of_operand(0) + of_operand(1), most);
-    default: return 0;
-  }
-}
-
-}  // namespace
-
-uint32_t alignment_of(const Node* value) { return 1U << low_zero_bits(value, 4); }
+namespace {}  // namespace
 
 Regions::Regions(Frame& frame, Values& values) : frame_(frame), values_(values) {
   const lane::Kernel& kernel = frame.kernel;

@@ -5,9 +5,6 @@
 
 namespace lanewise::cpu::codegen {
 
-// A power of two that divides the value in every lane.
-uint32_t alignment_of(const Node* value);
-
 class Regions {
  public:
   // As much as a group of accesses can span.

@@ -5,6 +5,8 @@
 #include <cmath>
 #include <optional>
 
+#include "back/cpu/lane/evaluate.h"
+
 namespace lanewise::cpu::lane {
 namespace {
 
@@ -25,6 +27,14 @@ double real_value(const Node& constant) {
 
 // Matches `x op constant`.
 bool has_constant(const Node* node, Op op) { return node->op == op && node->operands[1]->is_constant(); }
+
+// Matches `x % constant`, and gives 0 otherwise.
+uint64_t divisor_of_remainder(const Node* node) {
+  if (has_constant(node, Op::urem)) return node->operands[1]->immediate;
+  if (!has_constant(node, Op::bit_and)) return 0;
+  const uint64_t divisor = (node->operands[1]->immediate + 1) & all_ones(node->type);
+  return std::has_single_bit(divisor) ? divisor : 0;
+}
 
 std::optional<Op> unsigned_twin(Op op) {
   switch (op) {
@@ -102,6 +112,20 @@ class Rules {
     return op(Op::add, op(node_.op, x, y), number(node_.op == Op::add ? c + d : c - d));
   }
 
+  // (x + c) / d and (x + c) % d, with as much of c as can be taken out. Then the indices of a row that is padded or
+  // folded differ only in a constant.
+  Node* lift_from_division(uint64_t divisor, bool wants_quotient) {
+    if (divisor < 2 || !has_constant(a_, Op::add)) return nullptr;
+    Node* x = a_->operands[0];
+    const uint64_t addend = a_->operands[1]->immediate;
+    if (x->range.high > all_ones(a_->type) - addend) return nullptr;
+    const uint64_t uncarried = addend % divisor % std::min<uint64_t>(alignment_of(x), divisor & -divisor);
+    const uint64_t kept = addend % divisor - uncarried;
+    if (kept == addend) return nullptr;
+    Node* inner = op(wants_quotient ? Op::udiv : Op::urem, op(Op::add, x, number(kept)), number(divisor));
+    return op(Op::add, inner, number(wants_quotient ? addend / divisor : uncarried));
+  }
+
   Node* add() {
     if (b_->is_constant(0)) return a_;
     return b_->is_constant() ? merge_constants() : lift_addends();
@@ -112,6 +136,10 @@ class Rules {
     if (b_->is_constant()) return op(Op::add, a_, number(-b_->immediate));
     if (a_->op == Op::add && a_->operands[0] == b_) return a_->operands[1];
     if (a_->op == Op::add && a_->operands[1] == b_) return a_->operands[0];
+    // x - x % d  =  x / d * d, which has bounds
+    if (const uint64_t divisor = divisor_of_remainder(b_); divisor != 0 && b_->operands[0] == a_) {
+      return op(Op::mul, op(Op::udiv, a_, number(divisor)), number(divisor));
+    }
     return lift_addends();
   }
 
@@ -126,7 +154,8 @@ class Rules {
   Node* divide() {
     const bool wants_quotient = node_.op == Op::udiv;
     if (a_->range.high < b_->range.low) return wants_quotient ? number(0) : a_;
-    if (!b_->is_constant() || !std::has_single_bit(b_->immediate)) return nullptr;
+    if (!b_->is_constant()) return nullptr;
+    if (!std::has_single_bit(b_->immediate)) return lift_from_division(b_->immediate, wants_quotient);
     if (wants_quotient) return op(Op::lshr, a_, number(std::countr_zero(b_->immediate)));
     return op(Op::bit_and, a_, number(b_->immediate - 1));
   }
@@ -134,7 +163,9 @@ class Rules {
   Node* bit_and() {
     if (a_ == b_) return a_;
     const bool is_low_mask = b_->is_constant() && (b_->immediate & (b_->immediate + 1)) == 0;
-    return is_low_mask && a_->range.high <= b_->immediate ? a_ : merge_constants();
+    if (is_low_mask && a_->range.high <= b_->immediate) return a_;
+    Node* lifted = is_low_mask ? lift_from_division(b_->immediate + 1, false) : nullptr;
+    return lifted != nullptr ? lifted : merge_constants();
   }
 
   Node* bit_or() { return a_ == b_ || b_->is_constant(0) ? a_ : merge_constants(); }
@@ -154,7 +185,8 @@ class Rules {
     const uint64_t count = b_->immediate % bit_width(a_->type);
     if (count == 0) return a_;
     if (node_.op == Op::shl) return op(Op::mul, a_, number(uint64_t{1} << count));
-    return count == b_->immediate ? nullptr : op(node_.op, a_, number(count));
+    if (count != b_->immediate) return op(node_.op, a_, number(count));
+    return node_.op == Op::lshr ? lift_from_division(uint64_t{1} << count, true) : nullptr;
   }
 
   Node* equality() {

@@ -111,6 +111,20 @@ Bits evaluate_float(const Node& node, std::span<const uint64_t> operands) {
 }
 
 // Exact bounds, taken modulo the type if that keeps them in order.
+uint32_t low_zero_bits(const Node* value, uint32_t depth) {
+  constexpr uint32_t most = 16;
+  if (value->is_constant()) return std::min<uint32_t>(std::countr_zero(value->immediate), most);
+  const auto of_operand = [&](size_t index) {
+    return depth == 0 ? 0 : low_zero_bits(value->operands[index], depth - 1);
+  };
+  switch (value->op) {
+    case Op::add:
+    case Op::sub: return std::min(of_operand(0), of_operand(1));
+    case Op::mul: return std::min(of_operand(0) + of_operand(1), most);
+    default: return 0;
+  }
+}
+
 Range wrapped(UnsignedWide low, UnsignedWide high, Type type) {
   const uint32_t width = bit_width(type);
   if (low >> width != high >> width) return {0, all_ones(type)};
@@ -169,6 +183,8 @@ std::optional<uint64_t> evaluate(const Node& node, std::span<const uint64_t> ope
   return bits ? Bits(*bits & all_ones(node.type)) : bits;
 }
 
+uint32_t alignment_of(const Node* value) { return 1U << low_zero_bits(value, 4); }
+
 Range range_of(const Node& node) {
   const Range any = {0, all_ones(node.type)};
   const auto operand = [&](size_t index) { return node.operands[index]->range; };
@@ -183,6 +199,13 @@ Range range_of(const Node& node) {
     case Op::popcount:
     case Op::leading_zeros:
     case Op::trailing_zeros: return {0, bit_width(node.type)};
+    case Op::bit_and:
+    case Op::urem: {
+      const Range range = binary_range(node.op, node.type, operand(0), operand(1));
+      const uint64_t divisor = node.operands[1]->is_constant() ? node.operands[1]->immediate : 1;
+      const uint64_t steps = alignment_of(node.operands[0]) | (node.op == Op::urem ? divisor : 0);
+      return {range.low, range.high - range.high % (steps & -steps)};
+    }
     default: return node.operands.size() == 2 ? binary_range(node.op, node.type, operand(0), operand(1)) : any;
   }
 }

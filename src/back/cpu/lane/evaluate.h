@@ -12,6 +12,9 @@ namespace lanewise::cpu::lane {
 // may depend on the CPU: folding must not change what a kernel computes.
 std::optional<uint64_t> evaluate(const Node& node, std::span<const uint64_t> operands);
 
+// A power of two that divides the value in every lane.
+uint32_t alignment_of(const Node* value);
+
 // From the ranges of its operands.
 Range range_of(const Node& node);
 

@@ -55,6 +55,36 @@ TEST(LaneAlgebra, KeepsTheValueOfAFormulaWithinItsRange) {
   test::for_all(property, 1500);
 }
 
+TEST(LaneAlgebra, KeepsTheValueOfAnIndexThatIsDivided) {
+  const auto property = [] {
+    Kernel kernel;
+    Builder build(kernel);
+    const Ids ids = {test::any_tricky_word()};
+    const uint32_t mask = test::any_of(std::array{63U, 0xFFFFU, ~0U});
+    const uint32_t step = test::any_of(std::array{1U, 2U, 3U, 8U, 12U, 64U});
+    const uint32_t addend =
+        test::any_of(std::array{test::any_tricky_word(), static_cast<uint32_t>(test::any_below(200))});
+    const uint32_t divisor = test::any_of(std::array{1U, 2U, 4U, 7U, 16U, 24U, 128U});
+    const Value index = (Value(build, build.make(Op::global_id, Type::i32, {}, 0)) & mask) * step + addend;
+    const uint32_t bits = (ids[0] & mask) * step + addend;
+    for (const auto& [made, expected] :
+         {std::pair(index / divisor, bits / divisor), std::pair(index % divisor, bits % divisor),
+          std::pair(index - index % divisor, bits - bits % divisor)}) {
+      RC_ASSERT(run(made.node(), ids) == expected);
+      RC_ASSERT(made.node()->range.low <= expected && expected <= made.node()->range.high);
+    }
+  };
+  test::for_all(property, 1500);
+}
+
+TEST_F(LaneBuilder, GivesTheElementsOfAPaddedRowOneOffset) {
+  const auto padded = [&](uint32_t column) {
+    const Value index = (id(0) & 127) * 8 + column;
+    return build.load(Type::f32, element(index / 16 * 17 + index % 16));
+  };
+  EXPECT_EQ(padded(0)->operands[Access::offset], padded(133)->operands[Access::offset]);
+}
+
 TEST_F(LaneBuilder, MakesEqualValuesOnce) { EXPECT_EQ((id(0) + id(1)).node(), (id(1) + id(0)).node()); }
 
 TEST_F(LaneBuilder, GivesNeighbouringAccessesOneOffset) {
