@@ -233,17 +233,18 @@ TEST_F(Images, SamplersFilterAndChooseLevels) {
 }
 
 // Vulkan has no copy from a buffer to a depth image without a graphics queue, so the host writes it.
-TEST_F(Images, DepthIsComparedInEachFormatAndWay) {
+TEST_F(Images, DepthIsComparedBlittedAndFilteredInEachFormat) {
   const std::pair<VkFormat, uint32_t> halves[] = {{VK_FORMAT_D16_UNORM, 0x8000},
                                                   {VK_FORMAT_X8_D24_UNORM_PACK32, 0xff800000},
                                                   {VK_FORMAT_D32_SFLOAT, bits_of({0.5})[0]}};
   for (const auto& [format, bits] : halves) {
     const BoundImage depth = image({.format = format,
                                     .extent = {2, 1, 1},
-                                    .usage = VK_IMAGE_USAGE_SAMPLED_BIT,
+                                    .usage = transfers | VK_IMAGE_USAGE_SAMPLED_BIT,
                                     .tiling = VK_IMAGE_TILING_LINEAR,
                                     .aspect = VK_IMAGE_ASPECT_DEPTH_BIT});
-    std::memcpy(depth.memory, &bits, sizeof bits);
+    const uint64_t texels = bits;
+    std::memcpy(depth.memory, &texels, format == VK_FORMAT_D16_UNORM ? 4 : 8);
     std::vector<Resource> ways;
     for (int way = VK_COMPARE_OP_NEVER; way <= VK_COMPARE_OP_ALWAYS; ++way)
       ways.push_back(
@@ -256,6 +257,17 @@ TEST_F(Images, DepthIsComparedInEachFormatAndWay) {
         })",
                                    {ways}, 8, 8);
     EXPECT_EQ(found, (Words{0, 1, 0, 1, 4, 5, 4, 5})) << format;
+
+    const BoundImage mirrored = image(depth.shape);
+    const VkImageSubresourceLayers only = {VK_IMAGE_ASPECT_DEPTH_BIT, 0, 0, 1};
+    const VkImageBlit flip = {only, {{}, {2, 1, 1}}, only, {{2, 0, 0}, {0, 1, 1}}};
+    run([&](VkCommandBuffer commands) {
+      vkCmdBlitImage(commands, depth.handle, general, mirrored.handle, general, 1, &flip, VK_FILTER_NEAREST);
+    });
+    EXPECT_THAT(
+        samples(view(mirrored), {.magFilter = VK_FILTER_LINEAR}, "at(0.25, 0), at(0.375, 0), at(0.5, 0), at(0.75, 0)"),
+        testing::Pointwise(testing::FloatNear(1e-4), Four{0, 0.125, 0.25, 0.5}))
+        << format;
   }
 }
 
@@ -272,6 +284,13 @@ TEST_F(Images, WideIntegersAreClearedAndAddedTo) {
     results_of("layout(binding = 1, " + declared + " wide; void main() { imageAtomicAdd(wide, ivec2(0), 1); }",
                {{storage(view(wide))}}, 1, 3);
     EXPECT_EQ(download(wide, 0, 8), (Words{2, 8}));
+
+    const MappedBuffer row = buffer({UINT32_MAX, 7, 0, 0});
+    const std::string of_row = declared.substr(0, declared.size() - 2) + "Buffer";
+    results_of("layout(binding = 1, " + of_row +
+                   " row; void main() { imageAtomicAdd(row, 0, 1); imageStore(row, 1, imageLoad(row, 0)); }",
+               {{texel_buffer(VK_DESCRIPTOR_TYPE_STORAGE_TEXEL_BUFFER, row, wide.shape.format)}}, 1);
+    EXPECT_EQ(row.read(), (Words{0, 8, 0, 8}));
   }
 }
 

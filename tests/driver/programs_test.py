@@ -76,7 +76,7 @@ class ProgramsTest(unittest.TestCase):
 
     def test_it_exports_only_what_the_loader_needs(self) -> None:
         symbols = self.output_of("nm", "--dynamic", "--defined-only", "--just-symbols", LIBRARY)
-        self.assertCountEqual(symbols.split(), ["vk_icdGetInstanceProcAddr", "vk_icdNegotiateLoaderICDInterfaceVersion"])
+        self.assertEqual(symbols.split(), ["vk_icdGetInstanceProcAddr", "vk_icdNegotiateLoaderICDInterfaceVersion"])
 
     def test_it_loads_no_library_of_cpp(self) -> None:
         needed = re.findall(r"\(NEEDED\).*\[(\w+)", self.output_of("readelf", "--dynamic", LIBRARY))

@@ -145,6 +145,19 @@ TEST(BinarySemaphores, EachWaitTakesTheSignalSubmittedBeforeIt) {
   client.wait(last);
 }
 
+TEST(LostDevices, ACommandThatCannotRunEndsEveryWait) {
+  Gpu gpu({.is_validated = false});
+  Client client(gpu);
+  gpu.expect_messages("Lanewise-device-lost");
+  const VkFence stuck = client.submit(gpu.queues[0][1], VK_NULL_HANDLE, {{client.timeline(), 1}});
+  testing::internal::CaptureStderr();
+  client.submit(client.queue, client.record([](VkCommandBuffer commands) { vkCmdDispatch(commands, 1, 1, 1); }));
+  EXPECT_EQ(vkWaitForFences(gpu.device, 1, &stuck, VK_TRUE, forever), VK_ERROR_DEVICE_LOST);
+  EXPECT_EQ(testing::internal::GetCapturedStderr(), "lanewise: error: a dispatch has no pipeline bound\n");
+  EXPECT_EQ(vkQueueSubmit(client.queue, 0, nullptr, {}), VK_ERROR_DEVICE_LOST);
+  EXPECT_EQ(vkDeviceWaitIdle(gpu.device), VK_ERROR_DEVICE_LOST);
+}
+
 TEST_F(Queues, ABinarySemaphoreIsUsedAgainAcrossQueues) {
   const MappedBuffer words = buffer({0, 0});
   const Point filled = {binary_semaphore()};
