@@ -7,12 +7,14 @@ import shutil
 import signal
 import subprocess
 import sys
+import unittest
 from pathlib import Path
 from unittest import mock
 
 from program import ENDLESS, PATIENCE_SECONDS, PROGRAM, ProgramTest
 
 MANIFEST = PROGRAM.parents[1] / "share/lanewise/lanewise_icd.json"
+API_TESTS = PROGRAM.parent / "tests/driver_tests"
 WORDS = "layout(binding = 0) buffer B { uint v[]; };"
 RACE = WORDS + " layout(local_size_x = 2) in; void main() { v[0] = gl_LocalInvocationIndex; }"
 COUNT = WORDS + " void main() { atomicAdd(v[0], 1u); }"
@@ -346,3 +348,18 @@ class Dump(ExecTest):
         said = self.exec("--dump d", client("s.comp") + " --out r=-:4").stderr
         self.assertIn("is not saved: it uses buffer device addresses", said)
         self.assertEqual(list((self.folder / "d").iterdir()), [])
+
+
+@unittest.skipUnless(API_TESTS.exists(), "the driver's tests are not built")
+class ApiTests(ExecTest):
+    """They do what no job does."""
+
+    def test_threads_and_queues_are_checked_at_once_and_memory_stays_flat(self) -> None:
+        said = self.exec("--check --profile", f"'{API_TESTS}' --gtest_filter='Cycles.*'").stderr
+        self.assertRegex(said, r"checked (\d{5}) of \1 dispatches: no findings")
+
+    def test_a_base_and_a_descriptor_of_freed_memory_are_dumped(self) -> None:
+        tests = "Commands.ABaseMoves*:Descriptors.WhatIsNotUsed*"
+        said = self.exec("--dump d --dispatch all", f"'{API_TESTS}' --gtest_filter='{tests}'").stderr
+        self.assertRegex(said, r"saved ([4-9]|\d\d) of \1 dispatches")
+        self.assertIn(" passed, 0 failed, 0 skipped", self.output_of("test d"))

@@ -1,6 +1,10 @@
 #include "driver/tools/job_data.h"
 
 #include <algorithm>
+#include <cstring>
+
+#include <sys/uio.h>
+#include <unistd.h>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -51,6 +55,20 @@ std::string place_of(const spirv::Resource& resource) {
 uintptr_t start_of(Buffer memory) { return reinterpret_cast<uintptr_t>(memory.data()); }
 uintptr_t end_of(Buffer memory) { return start_of(memory) + memory.size(); }
 
+// A descriptor that the shader does not use may outlive its memory. What is gone reads as zero.
+std::vector<std::byte> copy_of_what_remains(Buffer memory) {
+  const size_t page = getpagesize();
+  std::vector<std::byte> bytes(memory.size());
+  for (size_t done = 0; done < bytes.size();) {
+    const iovec from = {&memory[done], bytes.size() - done};
+    const iovec to = {&bytes[done], from.iov_len};
+    const ssize_t count = process_vm_readv(getpid(), &to, 1, &from, 1, 0);
+    if (count < 0 && errno != EFAULT) return {memory.begin(), memory.end()};
+    done += count > 0 ? count : page - (start_of(memory) + done) % page;
+  }
+  return bytes;
+}
+
 JobStore store_over(const Image& image, JobStore::Kind kind) {
   JobStore store = {.kind = kind, .format = image.format};
   const ImageLevel& level = image.levels[0];
@@ -94,14 +112,15 @@ std::string sampler_options(const Sampler& sampler) {
 }  // namespace
 
 std::vector<std::byte> JobStore::contents() const {
-  if (kind == Kind::buffer) return {memory.begin(), memory.end()};
-  std::vector<std::byte> bytes;
+  std::vector<std::byte> bytes = copy_of_what_remains(memory);
+  if (kind == Kind::buffer) return bytes;
+  const size_t row_bytes = size_t{level.width} * format.bytes;
+  size_t packed = 0;
   for (size_t slice = 0; slice < level.depth; ++slice) {
-    for (size_t row = 0; row < level.height; ++row) {
-      const std::byte* const start = level.data + slice * level.slice_pitch + row * level.row_pitch;
-      bytes.insert(bytes.end(), start, start + size_t{level.width} * format.bytes);
-    }
+    for (size_t row = 0; row < level.height; ++row, packed += row_bytes)
+      std::memmove(&bytes[packed], &bytes[slice * level.slice_pitch + row * level.row_pitch], row_bytes);
   }
+  bytes.resize(packed);
   return bytes;
 }
 
