@@ -5,8 +5,6 @@
 
 namespace lanewise::cpu::codegen {
 
-namespace {}  // namespace
-
 Regions::Regions(Frame& frame, Values& values) : frame_(frame), values_(values) {
   const lane::Kernel& kernel = frame.kernel;
   shared_ = frame.reserve(kernel.shared_bytes);
