@@ -26,6 +26,8 @@ foreach(room IN LISTS rooms)
   add_subdirectory(src/${room})
 endforeach()
 include(cmake/Install.cmake)
+include(cmake/LanewiseShaders.cmake)
+add_subdirectory(packaging)
 
 if(LANEWISE_TESTS)
   add_subdirectory(tests)

@@ -3,7 +3,6 @@
 # The libraries are the rooms' own archives, so installing them adds nothing to a build.
 include(CMakePackageConfigHelpers)
 
-install(TARGETS lanewise)
 install(FILES README.md LICENSE TYPE DOC)
 install(DIRECTORY docs examples TYPE DOC)
 install(DIRECTORY include/lanewise TYPE INCLUDE)
@@ -48,8 +47,12 @@ set(installed_rooms "")
 lanewise_component(spirv lanewise_passes)
 lanewise_component(run lanewise_api)
 lanewise_component(codegen lanewise_hooks)
-# Nothing of the program needs it, but an install does.
-add_dependencies(lanewise lanewise_hooks)
+# These two need nothing else.
+install(TARGETS lanewise lanewise_c EXPORT whole INCLUDES DESTINATION ${CMAKE_INSTALL_INCLUDEDIR})
+install(EXPORT whole FILE Lanewise_whole.cmake NAMESPACE Lanewise:: DESTINATION ${package_folder})
+if(LANEWISE_SANITIZE)
+  target_link_options(lanewise_c INTERFACE $<INSTALL_INTERFACE:-fsanitize=${LANEWISE_SANITIZE}>)
+endif()
 
 get_directory_property(llvm_version DIRECTORY src/back/cpu DEFINITION LLVM_PACKAGE_VERSION)
 get_directory_property(llvm_libraries DIRECTORY src/back/cpu DEFINITION llvm_libraries)
@@ -57,4 +60,4 @@ string(REGEX MATCH "^[0-9]+\\.[0-9]+" llvm_version ${llvm_version})
 configure_file(cmake/LanewiseConfig.cmake.in LanewiseConfig.cmake @ONLY)
 write_basic_package_version_file(LanewiseConfigVersion.cmake COMPATIBILITY SameMinorVersion)
 install(FILES ${PROJECT_BINARY_DIR}/LanewiseConfig.cmake ${PROJECT_BINARY_DIR}/LanewiseConfigVersion.cmake
-  DESTINATION ${package_folder})
+  cmake/LanewiseShaders.cmake DESTINATION ${package_folder})

@@ -13,6 +13,8 @@ target_sources(reference_tests PRIVATE support/modules.cpp)
 lanewise_test_program(device_tests FOLDERS back/cpu api hooks job ROOMS job hooks)
 target_sources(device_tests PRIVATE support/corpus.cpp support/modules.cpp)
 
+lanewise_test_program(embedding_tests FOLDERS embedding ROOMS c)
+
 # An ordinary Vulkan program, which the loader gives the driver to.
 find_library(LANEWISE_VULKAN_LOADER vulkan REQUIRED)
 lanewise_test_program(driver_tests FOLDERS driver ROOMS front/glsl)

@@ -39,7 +39,7 @@ def check_definitions(files: list[str]) -> list[str]:
 
 def main() -> int:
     files = project_files(sys.argv[1:])
-    cpp = [path for path in files if path.endswith((".cpp", ".h"))]
+    cpp = [path for path in files if path.endswith((".c", ".cpp", ".h", ".hpp"))]
     python = [path for path in files if path.endswith(".py")]
     linters = [
         ("clang-format", tool("clang-format-19", "--dry-run", "--Werror"), cpp),

@@ -31,6 +31,8 @@ HOOKS_HEADER = "include/lanewise/codegen.h"
 LLVM_FOLDERS = ("src/back/cpu/codegen/", "src/back/cpu/jit/", "src/front/rs/clang/", "src/hooks/", HOOKS_HEADER)
 PUBLIC_ROOMS = {
     "lanewise/codegen.h": "hooks",
+    "lanewise/lanewise.h": "api",
+    "lanewise/lanewise.hpp": "api",
     "lanewise/pass.h": "spirv",
     "lanewise/passes.h": "passes",
     "lanewise/spirv.h": "passes",
@@ -63,7 +65,7 @@ def objection(path: str, header: str) -> str | None:
         return "only back/cpu/codegen, back/cpu/jit, front/rs/clang and the hooks may include LLVM"
     used = room_of(header)
     if path.startswith(PUBLIC_FOLDER):
-        is_standard = "/" not in header and "." not in header
+        is_standard = ("/" not in header and "." not in header) or header in ("stddef.h", "stdint.h")
         if not is_standard and not header.startswith(("lanewise/", "spirv/unified1/", "llvm/")):
             return "a public header may include only public, standard and SPIR-V headers"
     user = room_of(path.removeprefix("src/").removeprefix("include/"))

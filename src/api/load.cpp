@@ -1,10 +1,13 @@
 #include "api/load.h"
 
+#include <functional>
+
 #include <lanewise/spirv/reflect.h>
 
 #include "api/shadertoy.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/limits.h"
 #include "front/rs/compile.h"
 #include "front/tgsi/compile.h"
 #include "script/metadata.h"
@@ -50,40 +53,56 @@ Result<glsl::Options> glsl_options(const fs::path& path, const LoadOptions& opti
                        .has_debug_info = options.has_debug_info};
 }
 
-Result<spirv::Module> load_by_ending(const fs::path& path, const LoadOptions& options) {
+// It is read only once its name is known to be good.
+using SourceReader = std::function<Result<std::shared_ptr<const Source>>()>;
+
+Result<spirv::Module> compile_by_ending(const fs::path& path, const SourceReader& read, const LoadOptions& options) {
   const Location file = in_file(path.string());
   const std::string ending = lower_case_ending(path);
-  if (ending == ".spv") {
-    const std::vector<std::byte> bytes = LW_TRY(read_file(path));
-    return spirv::read_binary(bytes, file);
-  }
-  if (ending == ".spvasm") return spirv::read_text(LW_TRY(read_source(path)), options.env);
+  if (ending == ".spvasm") return spirv::read_text(LW_TRY(read()), options.env);
 
   const glsl::Options for_glsl = LW_TRY(glsl_options(path, options));
-  if (ending == ".glsl" || stage_of_ending(path)) return compile_glsl_file(path, for_glsl);
+  if (ending == ".glsl" || stage_of_ending(path)) return compile_glsl_file(LW_TRY(read()), for_glsl);
 
   if (ending == ".tgsi") {
-    return tgsi::compile(LW_TRY(read_source(path)),
+    return tgsi::compile(LW_TRY(read()),
                          {.env = options.env, .stage = options.stage, .has_debug_info = options.has_debug_info});
   }
   if (ending == ".rs" || ending == ".rscript") {
-    rs::Compiled script = LW_TRY(rs::compile(
-        LW_TRY(read_source(path)), {options.env, options.defines, options.include_folders, options.has_debug_info}));
+    rs::Compiled script = LW_TRY(
+        rs::compile(LW_TRY(read()), {options.env, options.defines, options.include_folders, options.has_debug_info}));
     script::attach(script.module, script.description);
     return std::move(script.module);
   }
   return error(file, "a shader's name must end in .comp, .vert, .frag, .glsl, .tgsi, .rs, .spv or .spvasm");
 }
 
-}  // namespace
-
-Result<spirv::Module> load_module(const fs::path& path, const LoadOptions& options) {
-  spirv::Module module = LW_TRY(load_by_ending(path, options));
+Result<spirv::Module> validated(spirv::Module module, const fs::path& path, const LoadOptions& options) {
   const bool is_our_own = !lower_case_ending(path).starts_with(".spv");
   if (is_our_own && !options.will_run && module.id_bound() > most_ids_checked_again) return module;
   if (Result<> valid = spirv::validate(module); !valid) return located(valid.error(), in_file(path.string()));
   if (options.needs_lines && !is_our_own) return spirv::with_lines(std::move(module), path.string());
   return module;
+}
+
+}  // namespace
+
+Result<spirv::Module> load_module(const fs::path& path, const LoadOptions& options) {
+  if (lower_case_ending(path) != ".spv") {
+    return validated(LW_TRY(compile_by_ending(path, [&] { return read_source(path); }, options)), path, options);
+  }
+  const std::vector<std::byte> bytes = LW_TRY(read_file(path));
+  return validated(LW_TRY(spirv::read_binary(bytes, in_file(path.string()))), path, options);
+}
+
+Result<spirv::Module> load_text(const fs::path& name, std::string_view text, const LoadOptions& options) {
+  if (lower_case_ending(name) == ".spv")
+    return error(in_file(name.string()), "a .spv file is not text; assembly ends in .spvasm");
+  if (text.size() > limits::source_bytes) {
+    return error(in_file(name.string()), "it is larger than the limit of {} MiB", limits::source_bytes >> 20);
+  }
+  return validated(
+      LW_TRY(compile_by_ending(name, [&] { return make_source(name.string(), text); }, options)), name, options);
 }
 
 std::optional<glsl::Options> glsl_options_of(const fs::path& path, const spirv::Module& module,

@@ -24,6 +24,8 @@ struct LoadOptions {
 // By the file's ending, in either case: .comp, .vert, .frag, .glsl, .tgsi, .rs, .spv or .spvasm. NAME.frag.glsl names
 // its stage, and any other .glsl is compute.
 Result<spirv::Module> load_module(const std::filesystem::path& path, const LoadOptions& options = {});
+// As if a file of that name had the text.
+Result<spirv::Module> load_text(const std::filesystem::path& name, std::string_view text, const LoadOptions& options);
 
 // What a module that load_module() gave was compiled with. Nothing unless the file is GLSL.
 std::optional<glsl::Options> glsl_options_of(const std::filesystem::path& path, const spirv::Module& module,

@@ -19,8 +19,8 @@ void main() {{ vec4 c = vec4(0); mainImage(c, gl_FragCoord.xy); shadertoy_color 
 
 }  // namespace
 
-Result<spirv::Module> compile_glsl_file(const std::filesystem::path& path, const glsl::Options& options) {
-  const std::shared_ptr<const Source> source = LW_TRY(read_source(path));
+Result<spirv::Module> compile_glsl_file(const std::shared_ptr<const Source>& source, const glsl::Options& options) {
+  const std::filesystem::path path = source->name;
   const auto mentions = [&](std::string_view text) { return source->text.find(text) != std::string::npos; };
   if (!mentions("mainImage") || options.stage == spv::ExecutionModel::Vertex) return glsl::compile(source, options);
   glsl::Options for_fragment = options;

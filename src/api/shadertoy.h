@@ -6,7 +6,7 @@
 namespace lanewise {
 
 // Any other GLSL is compiled as it is.
-Result<spirv::Module> compile_glsl_file(const std::filesystem::path& path, const glsl::Options& options);
+Result<spirv::Module> compile_glsl_file(const std::shared_ptr<const Source>& source, const glsl::Options& options);
 
 // Its rows count from the bottom.
 bool is_shadertoy(const spirv::Module& module);

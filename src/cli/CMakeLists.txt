@@ -10,8 +10,9 @@ target_compile_definitions(lanewise_cli PRIVATE LANEWISE_PATH_TO_DATA="${to_data
 set_source_files_properties(command_line.cpp PROPERTIES COMPILE_OPTIONS -O0)
 
 add_executable(lanewise main.cpp)
+add_executable(Lanewise::program ALIAS lanewise)
 file(RELATIVE_PATH to_libraries ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
-set_target_properties(lanewise PROPERTIES INSTALL_RPATH $ORIGIN/${to_libraries}/lanewise)
-target_link_libraries(lanewise PRIVATE lanewise_cli)
+set_target_properties(lanewise PROPERTIES EXPORT_NAME program INSTALL_RPATH $ORIGIN/${to_libraries}/lanewise)
+target_link_libraries(lanewise PRIVATE own_fmt lanewise_cli)
 # Relocating LLVM's 150,000 pointers would be a third of a small run.
 target_link_options(lanewise PRIVATE -no-pie LINKER:--gc-sections LINKER:--exclude-libs,ALL)

@@ -23,9 +23,9 @@ set_target_properties(lanewise_icd PROPERTIES OUTPUT_NAME lanewise-vulkan
   LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/lanewise LINK_DEPENDS ${CMAKE_CURRENT_SOURCE_DIR}/exports.map)
 target_include_directories(lanewise_icd SYSTEM PRIVATE ${LANEWISE_VULKAN_HEADERS} ${generated})
 target_compile_definitions(lanewise_icd PRIVATE VK_NO_PROTOTYPES)
-target_link_libraries(lanewise_icd PRIVATE lanewise_driver)
+target_link_libraries(lanewise_icd PRIVATE own_fmt lanewise_driver)
 target_link_options(lanewise_icd PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/exports.map
-  LINKER:--gc-sections LINKER:--as-needed LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit)
+  LINKER:--gc-sections LINKER:-z,nodelete LINKER:--wrap=__cxa_atexit)
 if(NOT LANEWISE_SANITIZE)
   target_link_options(lanewise_icd PRIVATE -static-libstdc++ -static-libgcc LINKER:--no-undefined)
 endif()

@@ -1,7 +1,6 @@
 // What the Vulkan loader sees of the driver, and what makes it a good guest in another's process.
 #include <algorithm>
 
-#include <fmt/format-inl.h>
 #include <vulkan/vk_icd.h>
 
 #include "driver/tables.h"
@@ -21,7 +20,3 @@ LANEWISE_EXPORT PFN_vkVoidFunction VKAPI_CALL vk_icdGetInstanceProcAddr(VkInstan
 // The linker sends every static destructor of the library here, and it is never unloaded. A client may well exit while
 // shaders compile, or destroy its device from a static destructor of its own.
 extern "C" int __wrap___cxa_atexit(void (*)(void*), void*, void*) { return 0; }
-
-// Debian has fmt only as a shared library, which would bring the C++ library with it.
-template auto fmt::detail::thousands_sep_impl<char>(locale_ref) -> thousands_sep_result<char>;
-template char fmt::detail::decimal_point_impl<char>(locale_ref);

@@ -7,11 +7,11 @@
 #include <lanewise/spirv/io.h>
 
 #include "base/error.h"
-#include "driver/float_mode.h"
 #include "driver/pipeline_cache.h"
 #include "driver/tools/watched_pipeline.h"
 #include "passes/offset_workgroups.h"
 #include "passes/specialize.h"
+#include "runtime/float_mode.h"
 
 namespace lanewise::driver {
 namespace {

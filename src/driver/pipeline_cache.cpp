@@ -4,8 +4,8 @@
 
 #include <cstring>
 
-#include "driver/float_mode.h"
 #include "driver/properties.h"
+#include "runtime/float_mode.h"
 
 namespace lanewise::driver {
 namespace {

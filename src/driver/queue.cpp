@@ -2,7 +2,7 @@
 
 #include "base/error.h"
 #include "driver/command_buffer.h"
-#include "driver/float_mode.h"
+#include "runtime/float_mode.h"
 
 namespace lanewise::driver {
 namespace {

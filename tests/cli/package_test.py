@@ -1,10 +1,12 @@
-"""The installed CMake package, by building the C++ examples against a copy that has been moved."""
+"""The tarball, unpacked outside the checkout: its program and driver, and the examples built against it."""
 
 import os
 import re
 import shutil
 import subprocess
+import sys
 import tempfile
+import unittest
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ BUILD = PROGRAM.parents[1]
 BUILD_SECONDS = 600
 # A user's compiler must match the one that made the archives, as far as sanitizers go.
 SHARED_SETTINGS = r"^(CMAKE_(?:C_COMPILER|CXX_COMPILER|EXE_LINKER_FLAGS|PREFIX_PATH)):\w+=(.*)$"
+IS_SANITIZED = "LANEWISE_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 WITHOUT_LLVM = ("-DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON",)
 
 
@@ -33,22 +36,26 @@ def output_of(*command: str | Path) -> str:
 
 class PackageTest(ProgramTest):
     prefix: Path
+    examples: Path
+    program: Path
 
     @classmethod
     def setUpClass(cls) -> None:
         scratch = Path(cls.enterClassContext(tempfile.TemporaryDirectory()))
-        output_of("cmake", "--install", BUILD, "--prefix", scratch / "installed")
-        cls.prefix = (scratch / "installed").rename(scratch / "moved away")
+        output_of("cpack", "--config", BUILD / "CPackConfig.cmake", "-G", "TGZ", "-B", scratch)
+        cls.prefix = scratch / "déjà moved"
+        cls.prefix.mkdir()
+        output_of("tar", "-xf", *scratch.glob("*.tar.gz"), "-C", cls.prefix, "--strip-components=1")
+        cls.examples = cls.prefix / "share/doc/Lanewise/examples"
+        cls.program = cls.prefix / "bin/lanewise"
 
     def configure(self, example: str, *flags: str) -> subprocess.CompletedProcess[str]:
-        source = self.folder / example
-        if not source.exists():
-            shutil.copytree(self.prefix / "share/doc/Lanewise/examples" / example, source)
+        source = self.examples / example
         settings = re.findall(SHARED_SETTINGS, (BUILD / "CMakeCache.txt").read_text(), re.MULTILINE)
         return attempt(
             *("cmake", "-G", "Ninja", "-S", source, "-B", self.folder / "build", f"-DLanewise_ROOT={self.prefix}"),
             *(f"-D{name}={value}" for name, value in settings),
-            "-DCMAKE_CXX_FLAGS=-Wall -Wextra -Werror",
+            *(f"-DCMAKE_{language}_FLAGS=-Wall -Wextra -Werror" for language in ("C", "CXX")),
             *flags,
         )
 
@@ -57,6 +64,65 @@ class PackageTest(ProgramTest):
         self.assertEqual(configured.returncode, 0, configured.stdout)
         output_of("cmake", "--build", self.folder / "build")
         return self.folder / "build" / example
+
+    def test_the_program_runs_a_job_directly_and_through_its_driver(self) -> None:
+        job = [self.program, "run", self.examples / "sum.amber"]
+        self.assertIn("1 expectation met", output_of(*job))
+        if not IS_SANITIZED:
+            self.assertIn("1 expectation met", output_of(self.program, "exec", "--", *job, "--device", "vulkan:Lanewise"))
+
+    def test_the_driver_is_where_the_loader_does_not_look(self) -> None:
+        self.assertEqual([path.parent.name for path in self.prefix.rglob("*icd*")], ["lanewise"])
+
+    def test_the_c_api_needs_no_other_package(self) -> None:
+        without = [f"-DCMAKE_DISABLE_FIND_PACKAGE_{name}=ON" for name in ("LLVM", "fmt", "SPIRV-Tools")]
+        self.assertEqual(output_of(self.build("embed", *without)), "1.414 2.000 10.000\n")
+
+    def test_the_shared_library_exports_what_its_header_declares_and_no_more(self) -> None:
+        listing = output_of("nm", "--dynamic", "--defined-only", "-j", *self.prefix.glob("lib*/liblanewise.so"))
+        header = (self.prefix / "include/lanewise/lanewise.h").read_text()
+        self.assertEqual(set(listing.split()), set(re.findall(r"(lanewise_\w+)\(", header)))
+
+    def test_the_headers_of_the_c_api_are_c99_and_cpp17(self) -> None:
+        for compiler, standard, header in ("cc", "c99", "lanewise.h"), ("c++", "c++17", "lanewise.hpp"):
+            self.write("use.c", f"#include <lanewise/{header}>\n")
+            output_of(compiler, f"-std={standard}", "-Wall", "-Wextra", "-Wpedantic", "-Werror", "-fsyntax-only",
+                      f"-I{self.prefix}/include", self.folder / "use.c")
+
+    @unittest.skipIf(IS_SANITIZED, "a plain program cannot load a library that has sanitizers")
+    def test_the_c_api_is_found_by_pkg_config_and_runs_from_python(self) -> None:
+        (library,) = self.prefix.glob("lib*/liblanewise.so.0")
+        self.assertEqual(output_of(sys.executable, self.examples / "embed/embed.py", library), "1.0 3.5 2498.5\n")
+        # A shell splits what pkg-config prints at spaces.
+        (self.folder / "prefix").symlink_to(self.prefix)
+        folder = self.folder / "prefix" / library.parent.name
+        command = re.findall(r"// +(cc .*)", (self.examples / "embed/embed.c").read_text())[0]
+        shutil.copy(self.examples / "embed/embed.c", self.folder)
+        printed = output_of("env", "-C", self.folder, f"PKG_CONFIG_PATH={folder}/pkgconfig", f"LD_LIBRARY_PATH={folder}",
+                            "sh", "-c", command)
+        self.assertEqual(printed, "1.414 2.000 10.000\n")
+
+    def test_cmake_compiles_a_shader_into_a_target(self) -> None:
+        self.assertEqual(output_of(self.build("object_file")), "y[0] = 1.0, y[99999] = 249998.5\n")
+
+    def test_the_man_page_has_every_command_and_flag(self) -> None:
+        page = (self.prefix / "share/man/man1/lanewise.1").read_text().replace("\\-", "-").replace("\\&", "")
+        commands = self.completions("")[2:]
+        self.assertEqual(re.findall(r"^\.SS lanewise (\w+)", page, re.MULTILINE), commands)
+        for command, section in zip(commands, page.split(".SS ")[1:]):
+            flags = re.findall(r"^  (-\S+)", output_of(self.program, command, "--help"), re.MULTILINE)
+            self.assertEqual(re.findall(r"^\\fB(-[^\s\\]+)", section, re.MULTILINE), flags)
+
+    def completions(self, *words: str) -> list[str]:
+        script = """source "$1"; COMP_WORDS=("${@:2}"); COMP_CWORD=$(($# - 2)); _lanewise "$2"; echo "${COMPREPLY[@]}" """
+        file = self.prefix / "share/bash-completion/completions/lanewise"
+        return output_of("bash", "-c", script, "bash", file, self.program, *words).split()
+
+    def test_bash_completes_commands_flags_and_devices(self) -> None:
+        self.assertEqual(self.completions("de"), ["debug", "devices"])
+        self.assertEqual(self.completions("check", "a.comp", "--s"), ["--set", "--size", "--stage", "--subgroup-size", "--suppress", "--sarif"])
+        self.assertEqual(self.completions("run", "--device", "r"), ["reference"])
+        self.assertEqual(self.completions("exec", "--", "ctest", "--s"), [])
 
     def test_a_shader_is_built_and_run(self) -> None:
         def steps(n: int) -> int:
@@ -125,9 +191,10 @@ class PackageTest(ProgramTest):
         def flat(text: str) -> str:
             return " ".join(text.split())
 
-        sources = flat("".join(path.read_text() for path in EXAMPLES.glob("*/*") if path.suffix in (".cpp", ".txt")))
-        guides = "".join((ROOT / "docs" / name).read_text() for name in ("library.md", "renderscript.md", "codegen.md"))
-        quotes = re.findall(r"```(?:cpp|cmake)\n(.*?)```", guides, re.DOTALL)
+        sources = flat("".join(path.read_text() for path in EXAMPLES.glob("*/*") if path.is_file()))
+        pages = "library.md", "renderscript.md", "codegen.md", "embedding.md"
+        guides = "".join((ROOT / "docs" / name).read_text() for name in pages)
+        quotes = re.findall(r"```(?:c|cpp|cmake|python)\n(.*?)```", guides, re.DOTALL)
         self.assertTrue(quotes)
         for quote in quotes:
             self.assertTrue(flat(quote) in sources, quote)

@@ -1,9 +1,10 @@
-// A client may have told its threads to flush denormals or to round another way, and threads inherit that.
+// A program that calls us may have told its threads to flush denormals or to round another way, and threads inherit
+// that.
 #pragma once
 
 #include <cfenv>
 
-namespace lanewise::driver {
+namespace lanewise {
 
 class DefaultFloatMode {
  public:
@@ -19,4 +20,4 @@ class DefaultFloatMode {
   std::fenv_t clients_;
 };
 
-}  // namespace lanewise::driver
+}  // namespace lanewise
