@@ -280,11 +280,13 @@ void add_flags(CLI::App& command, ExecArguments& arguments) {
       ->type_name("FILE");
   add_count(command, "--sample", arguments.sample, exec::Settings::largest_sample,
             "Check only that many workgroups of each dispatch");
-  command.add_option("--dump", arguments.dump_folder, "Save dispatches there as jobs")->type_name("DIR");
+  command.add_option("--dump", arguments.dump_folder, "Save dispatches there as jobs")
+      ->type_name("DIR")
+      ->check([](const std::string& name) { return name.empty() ? "it needs the name of a folder" : ""; });
   command.add_option("--dispatch", arguments.dispatches, "Which to save of each pipeline: 1,5-8 or all (default: 1)")
       ->type_name("LIST");
   add_list(command, "--pipeline", arguments.pipelines, "GLOB", "Check and save only the pipelines of such names");
-  command.footer(R"(The program and its arguments follow a --.
+  command.footer(R"(The program and its arguments follow a --, as in: lanewise exec [OPTIONS] -- PROGRAM...
 Each option is a variable too: --subgroup-size is LANEWISE_SUBGROUP_SIZE, and --check is LANEWISE_CHECK=1.
 
 Examples:

@@ -77,6 +77,8 @@ Result<std::string> make_ledger_folder() {
 Result<Status> exec(const ExecArguments& arguments) {
   if (arguments.program.empty()) return error({}, "exec needs a program after --, as in 'lanewise exec -- ctest'");
   const std::filesystem::path manifest = LW_TRY(driver_manifest());
+  if (manifest.string().find(':') != std::string::npos)
+    return unsupported(in_file(manifest), "the Vulkan loader cannot be given a path that has a colon; move Lanewise");
   const exec::Settings settings = LW_TRY(export_settings(arguments));
   export_text("VK_DRIVER_FILES", manifest);
   export_text("VK_ICD_FILENAMES", manifest);
@@ -89,6 +91,11 @@ Result<Status> exec(const ExecArguments& arguments) {
   Result<ProgramEnding> ending = run_program(arguments.program);
   const exec::Summary summary = exec::Summary::of_folder(folder);
   std::error_code ignored;
+  // An exec around this one reports for all of its processes too.
+  if (!settings.ledger_folder.empty()) {
+    for (const auto& entry : std::filesystem::directory_iterator(folder, ignored))
+      std::filesystem::copy_file(entry, settings.ledger_folder / entry.path().filename(), ignored);
+  }
   std::filesystem::remove_all(folder, ignored);
   if (!ending) return ending.error();
 

@@ -9,8 +9,6 @@
 #include "base/error.h"
 #include "driver/pipeline_cache.h"
 #include "driver/tools/watched_pipeline.h"
-#include "passes/offset_workgroups.h"
-#include "passes/specialize.h"
 #include "runtime/float_mode.h"
 
 namespace lanewise::driver {
@@ -54,17 +52,15 @@ Result<> build(LogicalDevice& device, const VkComputePipelineCreateInfo& info, K
   const DefaultFloatMode mode;
   const auto start = WatchedPipeline::Clock::now();
   spirv::Module module = LW_TRY(valid_module(device, *from(info.stage.module), pipeline.name()));
-  const spirv::Id entry = LW_TRY(spirv::find_entry_point(module, options.entry)).function;
-  LW_TRY(passes::specialize(module, std::exchange(options.specialization, {}), entry,
-                            passes::EmptyArrays::given_one_element));
-  if ((info.flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT) != 0) {
-    pipeline.base_set = LW_TRY(passes::offset_workgroups(module, options.entry));
-  }
-  pipeline.uses_addresses = module.has_capability(spv::Capability::PhysicalStorageBufferAddresses);
+  KernelRecipe recipe = {.words = from(info.stage.module)->words,
+                         .specialization = std::exchange(options.specialization, {}),
+                         .has_base = (info.flags & VK_PIPELINE_CREATE_DISPATCH_BASE_BIT) != 0,
+                         .options = {options.entry, {}, options.subgroup_size}};
+  if (options.subgroup_size == 0) recipe.options.subgroup_size = device.runtime->subgroup_sizes().usual;
+  pipeline.base_set = LW_TRY(recipe.adapt(module));
+  pipeline.uses_addresses = has_device_pointers(module);
   pipeline.kernel = LW_TRY(device.runtime->create_kernel(module, options));
   if (const exec::Settings& settings = device.instance.settings; settings.has_tools()) {
-    const uint32_t lanes = options.subgroup_size != 0 ? options.subgroup_size : device.runtime->subgroup_sizes().usual;
-    KernelRecipe recipe = {spirv::write_binary(module), {options.entry, options.specialization, lanes}};
     pipeline.watched =
         std::make_unique<WatchedPipeline>(settings, *pipeline.kernel, std::move(recipe), pipeline.name(), start);
   }

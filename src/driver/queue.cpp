@@ -1,5 +1,7 @@
 #include "driver/queue.h"
 
+#include <pthread.h>
+
 #include "base/error.h"
 #include "driver/command_buffer.h"
 #include "runtime/float_mode.h"
@@ -16,6 +18,22 @@ void number_binary_points(Batch& batch) {
   for (auto& [semaphore, value] : batch.signals) {
     if (!semaphore->is_timeline) value = ++semaphore->signals_submitted;
   }
+}
+
+// A batch may have to compile, and a client's thread may have a small stack, or be on a fibre's.
+bool has_ample_stack() {
+  constexpr uintptr_t ample_bytes = 2 << 20;
+  thread_local const std::pair<void*, size_t> stack = [] {
+    std::pair<void*, size_t> found = {};
+    if (pthread_attr_t own; pthread_getattr_np(pthread_self(), &own) == 0) {
+      pthread_attr_getstack(&own, &found.first, &found.second);
+      pthread_attr_destroy(&own);
+    }
+    return found;
+  }();
+  const uintptr_t left =
+      reinterpret_cast<uintptr_t>(__builtin_frame_address(0)) - reinterpret_cast<uintptr_t>(stack.first);
+  return left >= ample_bytes && left <= stack.second;
 }
 
 Result<> execute_all(std::span<const CommandBuffer* const> buffers) {
@@ -85,7 +103,7 @@ void Queue::serve() {
 }
 
 void Queue::help(std::unique_lock<std::mutex>& lock, uint64_t batches) {
-  if (is_busy_) return;
+  if (is_busy_ || !has_ample_stack()) return;
   while (done_ < batches) run_next(lock);
   if (!pending_.empty()) has_work_.notify_one();
 }

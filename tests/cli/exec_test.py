@@ -148,6 +148,21 @@ class Check(ExecTest):
         self.assertRegex(said, r"note: this is in the pipeline 'main-\w{8}'\n")
         self.assertTrue(said.endswith("lanewise: checked 3 of 3 dispatches: 1 finding\n"), said)
 
+    def test_a_finding_is_heard_through_another_exec(self) -> None:
+        self.job("a.amber", RACE)
+        inner = f"'{PROGRAM}' exec --subgroup-size 8 -- {client()} >/dev/null 2>&1; true"
+        self.assertIn(ONE_FINDING, self.exec("--check", inner, status=1).stderr)
+
+    def test_a_line_is_that_of_the_shader_before_it_is_specialised(self) -> None:
+        self.job("a.amber", "layout(constant_id = 0) const uint far = 9;" + WORDS + "void main() { v[far] = 1u; }")
+        self.output_of("compile a.amber -o s.spvasm")
+        self.write("s.spvasm", re.sub(r".*Op(Line|NoLine).*\n", "", (self.folder / "s.spvasm").read_text()))
+        self.output_of("compile s.spvasm -o s.spv")
+        job = (self.folder / "a.amber").read_text()
+        self.write("a.amber", re.sub(r"GLSL\n.*?END", "SPIRV-BIN FILE s.spv", job, count=1, flags=re.DOTALL))
+        line = int(re.findall(r":(\d+):\d+: error: out-of-bounds", self.exec("--check", status=1).stderr)[0])
+        self.assertIn("OpStore", self.output_of("compile s.spv -o -").splitlines()[line - 1])
+
     def test_a_failing_program_keeps_its_status(self) -> None:
         self.job("a.amber", RACE)
         self.assertIn(ONE_FINDING, self.exec("--check", client() + "; exit 7", status=7).stderr)

@@ -55,8 +55,8 @@ std::string key_of(const std::string& pipeline, const check::Finding& finding) {
 Result<std::unique_ptr<DispatchChecker>> DispatchChecker::create(const KernelRecipe& recipe, const std::string& name,
                                                                  const exec::Settings& settings, exec::Ledger& ledger) {
   const std::string shown = exec::printable(name);
-  const spirv::Module module =
-      LW_TRY(spirv::with_lines(LW_TRY(spirv::read_binary(recipe.bytes(), in_file(shown))), shown));
+  spirv::Module module = LW_TRY(spirv::with_lines(LW_TRY(recipe.read(shown)), shown));
+  LW_TRY(recipe.adapt(module));
   return std::make_unique<DispatchChecker>(LW_TRY(reference::prepare(module, recipe.options)), shown, settings, ledger);
 }
 

@@ -3,7 +3,7 @@
 
 #include "back/reference/machine.h"
 #include "check/checker.h"
-#include "driver/tools/kernel_recipe.h"
+#include "driver/kernel_recipe.h"
 #include "exec/ledger.h"
 
 namespace lanewise::driver {

@@ -53,15 +53,7 @@ Result<fs::path> claim_data_folder(const fs::path& parent, const std::string& st
 Result<std::string> attach_line(const KernelRecipe& recipe) {
   const std::string& entry = recipe.options.entry;
   if (entry != exec::printable(entry)) return unsupported({}, "the name of its entry point has a control character");
-  std::map<uint32_t, uint32_t> widths;
-  for (const spirv::SpecConstant& constant : spirv::spec_constants(LW_TRY(spirv::read_binary(recipe.bytes()))))
-    widths[constant.spec_id] = constant.type.bits;
-  std::string line = "  ATTACH shader ENTRY_POINT " + in_quotes(entry);
-  for (const auto& [id, bits] : recipe.options.specialization) {
-    if (widths.contains(id))
-      line += fmt::format(" \\\n    SPECIALIZE {} AS uint{} {}", id, widths[id], spirv::truncate(bits, widths[id]));
-  }
-  return line + "\n";
+  return fmt::format("  ATTACH shader ENTRY_POINT {}\n", in_quotes(entry));
 }
 
 // Empty if the shader has none.
@@ -112,7 +104,7 @@ DumpedJob::DumpedJob(fs::path data_folder, JobData data)
     : data_folder_(std::move(data_folder)), data_(std::move(data)) {}
 
 Result<DumpedJob> DumpedJob::save(const fs::path& folder, const Subject& subject) {
-  if (subject.kernel.module().has_capability(spv::Capability::PhysicalStorageBufferAddresses))
+  if (has_device_pointers(subject.kernel.module()))
     return unsupported({}, "it uses buffer device addresses, which a job cannot hold");
   JobData data = LW_TRY(JobData::of(subject.kernel, subject.bindings));
   const std::string stem = fmt::format("{}-{}", file_stem_of(subject.pipeline), subject.number);
@@ -126,10 +118,11 @@ Result<DumpedJob> DumpedJob::save(const fs::path& folder, const Subject& subject
 
 Result<> DumpedJob::save_inputs(const Subject& subject) {
   const std::string attachment = LW_TRY(attach_line(subject.recipe));
+  const std::vector<uint32_t> words = spirv::write_binary(subject.kernel.module());
   text_ = fmt::format("#!amber\n# Dispatch {} of the pipeline {}, saved by lanewise exec.\n\n", subject.number,
                       in_quotes(subject.pipeline));
   text_ += fmt::format("SHADER compute shader SPIRV-BIN FILE {}\n\n",
-                       LW_TRY(save_file("shader.spv", subject.recipe.bytes())));
+                       LW_TRY(save_file("shader.spv", std::as_bytes(std::span(words)))));
   for (const JobStore& store : data_.stores()) {
     const std::string contents =
         store.memory.empty() ? "FILL 0" : "FILE BINARY " + LW_TRY(save_file(store.name + ".bin", store.contents()));

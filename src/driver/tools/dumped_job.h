@@ -6,8 +6,8 @@
 
 #include <filesystem>
 
+#include "driver/kernel_recipe.h"
 #include "driver/tools/job_data.h"
-#include "driver/tools/kernel_recipe.h"
 
 namespace lanewise::driver {
 

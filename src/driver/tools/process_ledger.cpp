@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <cstdlib>
+#include <list>
 
 #include <unistd.h>
 
@@ -31,8 +32,12 @@ struct ProcessAccount {
 }  // namespace
 
 exec::Ledger& process_ledger(const exec::Settings& settings) {
-  static auto* const account = new ProcessAccount(settings);
-  return account->ledger;
+  static std::mutex mutex;
+  // A forked process has an account of its own. Its parent's stays, for the pipelines that it has inherited.
+  static auto* const accounts = new std::list<ProcessAccount>;
+  const std::lock_guard lock(mutex);
+  if (accounts->empty() || accounts->back().owner != getpid()) accounts->emplace_back(settings);
+  return accounts->back().ledger;
 }
 
 }  // namespace lanewise::driver
