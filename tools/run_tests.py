@@ -108,9 +108,8 @@ def python_suites(label: str, folder: str, environment: dict[str, str]) -> Itera
 def suites_of(preset: str) -> Iterator[Suite]:
     programs = ROOT / "build" / preset / "bin"
     if preset == "threads":
-        # The sanitizer cannot see how lavapipe orders its threads.
-        alone: list[str | Path] = [programs / "tests/driver_tests", "--gtest_brief=1", "--gtest_filter=-*Lavapipe*"]
-        yield Suite("threads driver_tests", [*alone, "--gtest_color=no"], count_googletest)
+        alone: list[str | Path] = [programs / "tests/driver_tests", "--gtest_brief=1", "--gtest_color=no"]
+        yield Suite("threads driver_tests", alone, count_googletest)
         return
     shards = min(len(os.sched_getaffinity(0)), 4)
     for program in sorted((programs / "tests").iterdir()):

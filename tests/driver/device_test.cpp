@@ -130,6 +130,7 @@ void run_beside_lavapipe(const std::string& first, const std::string& second) {
 }
 
 TEST(Neighbours, ItSharesAProcessWithLavapipeInEitherOrder) {
+  if (!can_use_lavapipe) GTEST_SKIP();
   GTEST_FLAG_SET(death_test_style, "threadsafe");
   EXPECT_EXIT(run_beside_lavapipe("Lanewise", "llvmpipe"), testing::ExitedWithCode(0), "");
   EXPECT_EXIT(run_beside_lavapipe("llvmpipe", "Lanewise"), testing::ExitedWithCode(0), "");

@@ -162,6 +162,7 @@ std::vector<NamedFormat> offered_formats() {
 }
 
 TEST(Formats, EachMeansWhatItDoesToLavapipe) {
+  if (!can_use_lavapipe) GTEST_SKIP();
   Gpu lavapipe({lavapipe_manifest(), "llvmpipe", false});
   int compared = 0;
   for (const NamedFormat& format : offered_formats()) {

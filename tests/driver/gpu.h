@@ -16,6 +16,13 @@
 
 namespace lanewise::driver_test {
 
+// Lavapipe leaks, and the thread sanitizer cannot see how it orders its threads.
+#if defined(__SANITIZE_ADDRESS__) || defined(__SANITIZE_THREAD__)
+constexpr bool can_use_lavapipe = false;
+#else
+constexpr bool can_use_lavapipe = true;
+#endif
+
 // The manifests of the two drivers.
 std::string lanewise_manifest();
 std::string lavapipe_manifest();

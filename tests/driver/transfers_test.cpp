@@ -129,6 +129,7 @@ TEST_P(Transfers, ABlitFiltersSrgbAsLight) {
 }
 
 TEST_P(Transfers, RandomBlitsAgreeWithLavapipes) {
+  if (!can_use_lavapipe) GTEST_SKIP();
   Gpu lavapipe({lavapipe_manifest(), "llvmpipe", false});
   std::mt19937 random(is_newer());
   // A source of odd length never puts a sample on the edge of a texel, where either neighbour would do.
