@@ -24,8 +24,6 @@ CORPUS = Path(os.environ.get("LANEWISE_CORPUS") or ROOT.parent / "shared/corpus"
 UNSUPPORTED = {"multisample", "geometry-feature"}
 # lavapipe cannot sample this format.
 NOT_ON_VULKAN = {CORPUS / "draw/cts/texture/texel_buffer/uniform/srgb/r8_srgb.amber"}
-# The recent validation layer needs a C++ library as recent.
-FOR_THE_LAYER = {"LD_LIBRARY_PATH": str(vulkan_driver.RECENT / "cxx")} if vulkan_driver.HAS_RECENT else {}
 SUITE_SECONDS = 1800
 JOB_SECONDS = 300
 
@@ -116,10 +114,9 @@ def suites_of(preset: str) -> Iterator[Suite]:
         for shard in range(shards):
             sharding = {"GTEST_TOTAL_SHARDS": str(shards), "GTEST_SHARD_INDEX": str(shard)}
             command: list[str | Path] = [program, "--gtest_brief=1", "--gtest_color=no"]
-            environment = sharding | (FOR_THE_LAYER if program.name == "driver_tests" else {})
-            yield Suite(f"{preset} {program.name} {shard + 1}/{shards}", command, count_googletest, environment)
+            yield Suite(f"{preset} {program.name} {shard + 1}/{shards}", command, count_googletest, sharding)
     if preset != "sanitize":  # whose driver does not load into a program built without it
-        yield from python_suites(f"{preset} ", "tests/driver", FOR_THE_LAYER | {"LANEWISE": str(programs / "lanewise")})
+        yield from python_suites(f"{preset} ", "tests/driver", {"LANEWISE": str(programs / "lanewise")})
     yield from python_suites(f"{preset} ", "tests/cli", {"LANEWISE": str(programs / "lanewise")})
     command = ["node", "--test", "--test-reporter=tap", *sorted((ROOT / "tests/dap").glob("*_test.js"))]
     environment = {"LANEWISE": str(programs / "lanewise"), "NODE_PATH": str(ROOT / "build/npm/node_modules")}

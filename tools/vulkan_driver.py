@@ -17,3 +17,6 @@ ENVIRONMENT = {
     "VK_LAYER_VALIDATE_SYNC": "1",
     "MESA_SHADER_CACHE_DISABLE": "true",
 }
+if HAS_RECENT:
+    # The loader leaves out, without a word, a layer that needs a newer C++ library than the program has.
+    ENVIRONMENT["LD_LIBRARY_PATH"] = str(RECENT / "cxx")

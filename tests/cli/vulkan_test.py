@@ -30,6 +30,13 @@ class VulkanTest(ProgramTest):
             self.assertEqual(list(map(float, values)), [2.5 * x + 1 for x in range(1000)])
         self.assertRegex(self.error_of("run sum.amber --device vulkan:7"), "goes by '7'\n.*vulkan:0 is llvmpipe")
 
+    def test_the_validation_layer_is_loaded_where_it_is_asked_for(self) -> None:
+        if "validation" not in os.environ.get("VK_INSTANCE_LAYERS", ""):
+            self.skipTest("./dev test asks for it")
+        with mock.patch.dict(os.environ, VK_LOADER_DEBUG="layer"):
+            said = self.attempt("run", "sum.amber", "--device", "vulkan").stderr
+        self.assertRegex(said, "Inserted device layer .VK_LAYER_KHRONOS_validation")
+
     def test_with_no_driver_the_rest_works(self) -> None:
         with mock.patch.dict(os.environ, VK_ICD_FILENAMES=str(self.folder / "none.json")):
             self.assertEqual([line.split()[0] for line in self.output_of("devices").splitlines()], ["cpu", "reference"])
