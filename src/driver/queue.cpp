@@ -1,5 +1,7 @@
 #include "driver/queue.h"
 
+#include <utility>
+
 #include <pthread.h>
 
 #include "base/error.h"
@@ -19,6 +21,10 @@ void number_binary_points(Batch& batch) {
     if (!semaphore->is_timeline) value = ++semaphore->signals_submitted;
   }
 }
+
+// Waking the queue's thread takes a core from the workers for a moment, which a short batch feels. So while a client
+// does each batch as soon as it has submitted it, that thread is not woken, and only looks for work this often.
+constexpr auto doze_time = std::chrono::milliseconds(1);
 
 // A batch may have to compile, and a client's thread may have a small stack, or be on a fibre's.
 bool has_ample_stack() {
@@ -68,8 +74,9 @@ VkResult Queue::submit(std::vector<Batch> batches, Fence* fence) {
   std::for_each(pending_.end() - std::ssize(batches), pending_.end(), number_binary_points);
   submitted_ += batches.size();
   if (fence != nullptr) *fence = {false, this, submitted_};
+  const bool can_wait = is_dozing_ && pending_.size() == 1 && pending_.front().signals.empty();
   lock.unlock();
-  has_work_.notify_one();
+  if (!can_wait) wake();
   return VK_SUCCESS;
 }
 
@@ -95,17 +102,25 @@ void Queue::run_next(std::unique_lock<std::mutex>& lock) {
 
 void Queue::serve() {
   std::unique_lock lock(device.mutex);
-  while (true) {
-    has_work_.wait(lock, [&] { return is_closing_ || (!is_busy_ && !pending_.empty()); });
-    if (is_closing_) return;
-    run_next(lock);
+  while (!is_closing_) {
+    if (!is_busy_ && !pending_.empty()) {
+      run_next(lock);
+    } else if (std::exchange(was_helped_, false)) {
+      is_dozing_ = true;
+      has_work_.wait_for(lock, doze_time);
+      is_dozing_ = false;
+    } else {
+      has_work_.wait(lock);
+    }
   }
 }
 
 void Queue::help(std::unique_lock<std::mutex>& lock, uint64_t batches) {
-  if (is_busy_ || !has_ample_stack()) return;
-  while (done_ < batches) run_next(lock);
-  if (!pending_.empty()) has_work_.notify_one();
+  if (!is_busy_ && has_ample_stack()) {
+    was_helped_ |= done_ < batches;
+    while (done_ < batches) run_next(lock);
+  }
+  if (!pending_.empty()) wake();
 }
 
 VkResult Queue::wait_idle() {

@@ -29,6 +29,8 @@ struct Queue : Dispatchable {
   VkResult submit(std::vector<Batch> batches, Fence* fence);
   // Works until that many batches are done, unless another thread is at work already.
   void help(std::unique_lock<std::mutex>& lock, uint64_t batches);
+  // For a client that waits in some other way.
+  void wake() { has_work_.notify_one(); }
   VkResult wait_idle();
 
   LogicalDevice& device;
@@ -41,6 +43,8 @@ struct Queue : Dispatchable {
   uint64_t submitted_ = 0;
   uint64_t done_ = 0;
   bool is_busy_ = false;
+  bool was_helped_ = false;  // since its own thread last looked
+  bool is_dozing_ = false;
   bool is_closing_ = false;
   std::condition_variable has_work_;
   std::thread thread_;

@@ -40,6 +40,7 @@ VkResult reset_fences(VkDevice device, uint32_t count, const VkFence* fences) {
 VkResult get_fence_status(VkDevice device, VkFence handle) {
   Fence& fence = *from(handle);
   std::unique_lock lock(from(device)->mutex);
+  if (fence.queue != nullptr && fence.polls == 0) fence.queue->wake();
   const bool is_spinning = fence.queue != nullptr && ++fence.polls > free_polls;
   const VkResult result =
       wait_until(*from(device), lock, is_spinning ? nanoseconds_in_a_poll : 0, [&] { return fence.is_signaled; });
@@ -53,8 +54,9 @@ VkResult wait_for_fences(VkDevice device, uint32_t count, const VkFence* handles
   std::unique_lock lock(from(device)->mutex);
   for (const VkFence each : fences) {
     const Fence& fence = *from(each);
-    if (nanoseconds >= endless_nanoseconds && (needs_all || count == 1) && fence.queue != nullptr)
-      fence.queue->help(lock, fence.batches);
+    if (fence.queue == nullptr) continue;
+    const bool will_stay = nanoseconds >= endless_nanoseconds && (needs_all || count == 1);
+    will_stay ? fence.queue->help(lock, fence.batches) : fence.queue->wake();
   }
   return wait_until(*from(device), lock, nanoseconds, [&] {
     return needs_all ? std::ranges::all_of(fences, is_signaled) : std::ranges::any_of(fences, is_signaled);

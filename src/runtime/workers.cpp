@@ -9,6 +9,9 @@
 #include <system_error>
 #include <thread>
 
+#include <pthread.h>
+#include <sched.h>
+
 namespace lanewise {
 namespace {
 
@@ -26,6 +29,17 @@ void relax() {
 #elif defined(__aarch64__)
   asm volatile("yield");
 #endif
+}
+
+// A new thread may be put behind its maker on one core, and stay there for longer than a short job lasts.
+void send_elsewhere(std::thread& thread) {
+  cpu_set_t allowed;
+  const int here = sched_getcpu();
+  if (here < 0 || sched_getaffinity(0, sizeof allowed, &allowed) != 0) return;
+  cpu_set_t others = allowed;
+  CPU_CLR(here, &others);
+  if (pthread_setaffinity_np(thread.native_handle(), sizeof others, &others) == 0)
+    pthread_setaffinity_np(thread.native_handle(), sizeof allowed, &allowed);
 }
 
 // Waiting for a condition on atomics: by spinning, and then asleep. With no sleeper, notify() is one load.
@@ -130,7 +144,7 @@ struct Workers::State {
 
   void start_helpers(uint64_t wanted) {
     try {
-      while (helpers.size() < wanted) helpers.emplace_back(&State::help, this, helpers.size() + 1);
+      while (helpers.size() < wanted) send_elsewhere(helpers.emplace_back(&State::help, this, helpers.size() + 1));
     } catch (const std::system_error&) {
       // The system has no more threads to give, and those that run will cover the range.
       return;
