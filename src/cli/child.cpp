@@ -1,10 +1,12 @@
 #include "cli/child.h"
 
 #include <algorithm>
+#include <array>
 #include <csignal>
 #include <cstring>
 
-#include <sys/mman.h>
+#include <fcntl.h>
+#include <poll.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
@@ -18,23 +20,21 @@ constexpr size_t kept_bytes = size_t{1} << 20;
 
 Error cannot_start() { return error({}, "cannot start a process: {}", std::generic_category().message(errno)); }
 
-// The end is where a failure is explained.
-std::string end_of(std::FILE* file) {
-  std::fseek(file, 0, SEEK_END);
-  std::string text(std::min<size_t>(std::ftell(file), kept_bytes), '\0');
-  std::fseek(file, -static_cast<long>(text.size()), SEEK_END);
-  text.resize(std::fread(text.data(), 1, text.size(), file));
-  return text;
-}
+// The end is where a failure is explained, and a job may print without end.
+void keep_end(std::string& output) { output.erase(0, output.size() - std::min(output.size(), kept_bytes)); }
 
 }  // namespace
 
 Result<Child> Child::start(const std::string& name, Output output, const std::function<Result<Status>()>& work) {
   Child child;
   child.name_ = name;
+  Stream written;
   if (output == Output::captured) {
-    child.capture_.reset(fdopen(memfd_create("output", 0), "r"));
-    if (!child.capture_) return cannot_start();
+    std::array<int, 2> ends = {};
+    if (pipe2(ends.data(), O_CLOEXEC) != 0) return cannot_start();
+    child.capture_.reset(fdopen(ends[0], "r"));
+    written.reset(fdopen(ends[1], "w"));
+    if (!child.capture_ || !written) return cannot_start();
   }
 
   std::signal(SIGCHLD, SIG_DFL);  // if our parent ignored it, there would be no status to wait for
@@ -45,28 +45,40 @@ Result<Child> Child::start(const std::string& name, Output output, const std::fu
 
   prctl(PR_SET_PDEATHSIG, SIGKILL);
   if (getppid() != parent) std::raise(SIGKILL);
-  if (child.capture_) {
-    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(fileno(child.capture_.get()), stream);
+  if (written) {
+    for (const int stream : {STDOUT_FILENO, STDERR_FILENO}) dup2(fileno(written.get()), stream);
   }
   std::_Exit(static_cast<int>(finish(work)));
 }
 
-size_t Child::first_to_end(std::span<const Child> children) {
+bool Child::read_some() {
+  std::array<char, 1 << 16> text;
+  const ssize_t size = read(fileno(capture_.get()), text.data(), text.size());
+  if (size < 0) return errno == EINTR;
+  output_.append(text.data(), size);
+  if (output_.size() > 2 * kept_bytes) keep_end(output_);
+  return size > 0;
+}
+
+size_t Child::first_to_end(std::span<Child> children) {
+  std::vector<pollfd> pipes;
+  for (const Child& child : children) pipes.push_back({.fd = fileno(child.capture_.get()), .events = POLLIN});
   while (true) {
-    siginfo_t ended = {};
-    while (waitid(P_ALL, 0, &ended, WEXITED | WNOWAIT) != 0) LW_ASSERT(errno == EINTR);
-    const auto found = std::ranges::find(children, ended.si_pid, &Child::id_);
-    if (found != children.end()) return found - children.begin();
-    waitpid(ended.si_pid, nullptr, 0);  // one that a shell left to this process
+    if (poll(pipes.data(), pipes.size(), -1) < 0) continue;
+    for (size_t index = 0; index < children.size(); ++index) {
+      if (pipes[index].revents != 0 && !children[index].read_some()) return index;
+    }
   }
 }
 
 ChildOutcome Child::wait() {
+  if (capture_) first_to_end({this, 1});
   int ending = 0;
   while (waitpid(id_, &ending, 0) < 0) LW_ASSERT(errno == EINTR);
 
-  ChildOutcome outcome = {.seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count()};
-  if (capture_) outcome.output = end_of(capture_.get());
+  keep_end(output_);
+  ChildOutcome outcome = {.output = std::move(output_),
+                          .seconds = std::chrono::duration<double>(std::chrono::steady_clock::now() - start_).count()};
   if (WIFEXITED(ending)) {
     outcome.status = static_cast<Status>(WEXITSTATUS(ending));
   } else {

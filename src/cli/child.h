@@ -24,8 +24,8 @@ class Child {
 
   static Result<Child> start(const std::string& name, Output output, const std::function<Result<Status>()>& work);
 
-  // Waits until one of them has ended, and gives its index. Its wait() then returns at once.
-  static size_t first_to_end(std::span<const Child> children);
+  // Takes in their output, which must be captured, until one of them ends, and gives its index.
+  static size_t first_to_end(std::span<Child> children);
 
   ChildOutcome wait();
 
@@ -33,10 +33,15 @@ class Child {
   struct CloseFile {
     void operator()(std::FILE* file) const { std::fclose(file); }
   };
+  using Stream = std::unique_ptr<std::FILE, CloseFile>;
+
+  // False once the process has closed its end.
+  bool read_some();
 
   std::string name_;
   pid_t id_ = 0;
-  std::unique_ptr<std::FILE, CloseFile> capture_;
+  Stream capture_;
+  std::string output_;
   std::chrono::steady_clock::time_point start_ = std::chrono::steady_clock::now();
 };
 

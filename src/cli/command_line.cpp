@@ -80,7 +80,8 @@ void add_flags(CLI::App& command, CodeFlags& flags) {
 void add_flags(CLI::App& command, DeviceFlags& flags) {
   command.add_option("--device", flags.name, "One that 'lanewise devices' lists (default: cpu)")->type_name("NAME");
   add_count(command, "-j,--jobs", flags.jobs, most_threads, "Cores to use (default: all)");
-  add_timeout(command, flags.timeout, "Stop a job or shader that takes longer");
+  const std::string by_default = flags.timeout > 0 ? fmt::format(" (default: {}; 0 for none)", flags.timeout) : "";
+  add_timeout(command, flags.timeout, "Stop a job or shader that takes longer" + by_default);
   add_flags(command, flags.code);
 }
 

@@ -50,7 +50,7 @@ Result<Status> dap();
 struct TestArguments {
   std::vector<std::string> paths;
   SourceFlags source;
-  DeviceFlags device;
+  DeviceFlags device = {.timeout = 300};  // or one endless job would hold up the suite for good
   std::string junit;
   std::string shard = "1/1";
   bool is_checked = false;

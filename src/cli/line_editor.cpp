@@ -9,6 +9,7 @@
 #include <editline/readline.h>
 #include <unistd.h>
 
+#include "base/error.h"
 #include "cli/terminal.h"
 #include "debug/texts.h"
 
@@ -22,6 +23,10 @@ class PipedConsole : public debug::Console {
   std::optional<std::string> read_line(const Completer&) override {
     std::string line;
     if (!std::getline(std::cin, line)) return std::nullopt;
+    if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF")) {
+      print_error(error(in_file("standard input"), "it is UTF-16 text; save it as UTF-8").to_string());
+      return std::nullopt;
+    }
     return line.substr(line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
   }
   void write(std::string_view text) override { print(text); }

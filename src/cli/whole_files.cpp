@@ -31,7 +31,7 @@ class HeldSignals {
   }
 
  private:
-  static constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP, SIGXFSZ};
+  static constexpr std::array signals = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
   std::array<void (*)(int), signals.size()> handlers_;
 };
 

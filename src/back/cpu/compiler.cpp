@@ -97,10 +97,12 @@ Result<FutureCode> Compiler::compile_anew(const Program& program, const Variant&
   const std::launch where = has_spare_cores_ ? std::launch::async | std::launch::deferred : std::launch::deferred;
   std::vector<std::future<Compiled>> parts;
   for (const codegen::Part part : parts_of(*kernel)) {
-    parts.push_back(std::async(where, [this, kernel, part, target = program.code.target] {
+    // It is named so as to be copied: libstdc++ would move it to the thread that fails, and then defer what is left.
+    const auto work = [this, kernel, part, target = program.code.target] {
       const Turn turn(*this);
       return compile({{kernel.get(), kernel_symbol, part}}, target, Output::object);
-    }));
+    };
+    parts.push_back(std::async(where, work));
   }
   // A store may keep the future for long, so this lets go of all that it has.
   const auto finish = [this](std::shared_ptr<const lane::Kernel>&& made_from, std::vector<std::future<Compiled>>&& made,

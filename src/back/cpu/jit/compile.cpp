@@ -1,6 +1,7 @@
 #include "back/cpu/jit/compile.h"
 
 #include <mutex>
+#include <new>
 
 #include <llvm/Analysis/AliasAnalysis.h>
 #include <llvm/Analysis/AssumptionCache.h>
@@ -12,6 +13,7 @@
 #include <llvm/IR/Verifier.h>
 #include <llvm/MC/TargetRegistry.h>
 #include <llvm/Support/CommandLine.h>
+#include <llvm/Support/ErrorHandling.h>
 #include <llvm/Support/TargetSelect.h>
 #include <llvm/Target/TargetMachine.h>
 #include <llvm/Transforms/Scalar.h>
@@ -22,8 +24,15 @@
 namespace lanewise::cpu {
 namespace {
 
+void call_new_handler(void*, const char*, bool) {
+  if (const std::new_handler handler = std::get_new_handler()) handler();
+  throw std::bad_alloc();
+}
+
 // Both at once, because LLVM's list of them may not change while another thread reads it.
 void register_back_ends() {
+  // Where malloc fails, LLVM aborts. This lets the program end as it does when `new` fails.
+  if (std::get_new_handler() != nullptr) llvm::install_bad_alloc_error_handler(call_new_handler);
   LLVMInitializeX86TargetInfo();
   LLVMInitializeAArch64TargetInfo();
 }
