@@ -60,6 +60,7 @@ Result<Stage> take_stage(Words& words) {
 Result<FileName> take_file_name(Words& words) {
   FileName name = {.location = words.location()};
   name.path = LW_TRY(words.take_name("the name of a file"));
+  std::ranges::replace(name.path, '\\', '/');  // as it is written on Windows
   return name;
 }
 

@@ -11,6 +11,7 @@
 #include "front/rs/compile.h"
 #include "front/tgsi/compile.h"
 #include "script/metadata.h"
+#include "spirv/call_tree.h"
 #include "spirv/with_lines.h"
 
 namespace lanewise {
@@ -79,7 +80,13 @@ Result<spirv::Module> compile_by_ending(const fs::path& path, const SourceReader
 
 Result<spirv::Module> validated(spirv::Module module, const fs::path& path, const LoadOptions& options) {
   const bool is_our_own = !lower_case_ending(path).starts_with(".spv");
-  if (is_our_own && !options.will_run && module.id_bound() > most_ids_checked_again) return module;
+  if (is_our_own && module.id_bound() > most_ids_checked_again) {
+    if (!options.will_run) return module;
+    // A device would refuse it too, but only after the validator's long work.
+    for (const spirv::Instruction& entry : module.section(spirv::Section::entry_points)) {
+      LW_TRY(spirv::check_inlined_size(module, entry.id_operand(1)));
+    }
+  }
   if (Result<> valid = spirv::validate(module); !valid) return located(valid.error(), in_file(path.string()));
   if (options.needs_lines && !is_our_own) return spirv::with_lines(std::move(module), path.string());
   return module;
@@ -91,7 +98,7 @@ Result<spirv::Module> load_module(const fs::path& path, const LoadOptions& optio
   if (lower_case_ending(path) != ".spv") {
     return validated(LW_TRY(compile_by_ending(path, [&] { return read_source(path); }, options)), path, options);
   }
-  const std::vector<std::byte> bytes = LW_TRY(read_file(path));
+  const std::vector<std::byte> bytes = LW_TRY(read_file(path, limits::source_bytes));
   return validated(LW_TRY(spirv::read_binary(bytes, in_file(path.string()))), path, options);
 }
 

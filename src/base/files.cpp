@@ -8,7 +8,6 @@
 #include <unistd.h>
 
 #include "base/error.h"
-#include "base/limits.h"
 
 namespace lanewise {
 namespace {
@@ -24,7 +23,16 @@ Error system_error(const fs::path& path, std::string_view action) {
   return error(in_file(path.string()), "cannot {} it: {}", action, cause);
 }
 
-Result<std::vector<std::byte>> read_at_most(const fs::path& path, uint64_t limit) {
+bool write_in_place(const fs::path& path, std::span<const std::byte> bytes) {
+  std::FILE* file = std::fopen(path.c_str(), "wb");
+  if (file == nullptr) return false;
+  const bool written = bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
+  return std::fclose(file) == 0 && written;
+}
+
+}  // namespace
+
+Result<std::vector<std::byte>> read_file(const fs::path& path, uint64_t limit) {
   const std::unique_ptr<std::FILE, CloseFile> file(std::fopen(path.c_str(), "rb"));
   if (!file) return system_error(path, "read");
 
@@ -32,7 +40,9 @@ Result<std::vector<std::byte>> read_at_most(const fs::path& path, uint64_t limit
   std::error_code no_size;
   const uint64_t size = fs::file_size(path, no_size);
   const auto too_large = [&] {
-    return error(in_file(path.string()), "it is larger than the limit of {} MiB", limit >> 20);
+    const bool is_round = limit % (1 << 20) == 0;
+    return error(in_file(path.string()), "it is larger than the limit of {} {}", is_round ? limit >> 20 : limit,
+                 is_round ? "MiB" : "bytes");
   };
   if (!no_size && size > limit) return too_large();
 
@@ -49,19 +59,8 @@ Result<std::vector<std::byte>> read_at_most(const fs::path& path, uint64_t limit
   return bytes;
 }
 
-bool write_in_place(const fs::path& path, std::span<const std::byte> bytes) {
-  std::FILE* file = std::fopen(path.c_str(), "wb");
-  if (file == nullptr) return false;
-  const bool written = bytes.empty() || std::fwrite(bytes.data(), 1, bytes.size(), file) == bytes.size();
-  return std::fclose(file) == 0 && written;
-}
-
-}  // namespace
-
-Result<std::vector<std::byte>> read_file(const fs::path& path) { return read_at_most(path, limits::buffer_bytes); }
-
 Result<std::shared_ptr<const Source>> read_source(const fs::path& path) {
-  const std::vector<std::byte> bytes = LW_TRY(read_at_most(path, limits::source_bytes));
+  const std::vector<std::byte> bytes = LW_TRY(read_file(path, limits::source_bytes));
   const std::string_view text(reinterpret_cast<const char*>(bytes.data()), bytes.size());
   if (text.starts_with("\xFF\xFE") || text.starts_with("\xFE\xFF")) {
     return error(in_file(path.string()), "it is UTF-16 text; save it as UTF-8");

@@ -8,9 +8,11 @@
 
 #include <lanewise/result.h>
 
+#include "base/limits.h"
+
 namespace lanewise {
 
-Result<std::vector<std::byte>> read_file(const std::filesystem::path& path);
+Result<std::vector<std::byte>> read_file(const std::filesystem::path& path, uint64_t limit = limits::buffer_bytes);
 
 // Text as people save it: a UTF-8 byte order mark is dropped and every line ending becomes '\n'.
 Result<std::shared_ptr<const Source>> read_source(const std::filesystem::path& path);

@@ -7,7 +7,8 @@ namespace lanewise::limits {
 
 constexpr uint64_t source_bytes = uint64_t{256} << 20;
 constexpr uint64_t buffer_bytes = (uint64_t{1} << 32) - 1;
-constexpr uint64_t picture_side = 65'535;  // the most that JPEG allows
+constexpr uint64_t picture_file_bytes = (uint64_t{1} << 31) - 1;  // stb counts them in an int
+constexpr uint64_t picture_side = 65'535;                         // the most that JPEG allows
 constexpr uint64_t picture_pixels = uint64_t{1} << 28;
 // In an array of descriptors that is bound from the command line.
 constexpr uint32_t named_descriptors = 1024;
@@ -37,8 +38,9 @@ constexpr uint32_t glsl_type_depth = 250;
 constexpr uint32_t glsl_globals = 65'000;
 // GLSL macros that are being expanded at once, and the parameters of one.
 constexpr uint32_t macro_depth = 256;
-// That the preprocessor reads or makes for one shader.
-constexpr uint32_t glsl_tokens = 1 << 22;
+// That the preprocessor reads or makes for one shader or script. A long one counts again for each `token_bytes`.
+constexpr uint32_t source_tokens = 1 << 22;
+constexpr uint32_t token_bytes = 64;
 // Operators applied to one another's results, as in a long sum.
 constexpr uint32_t expression_depth = 2048;
 // In one constructor: the most that an instruction has room for.
@@ -57,7 +59,7 @@ constexpr uint32_t script_parts = 1 << 16;
 constexpr uint32_t script_type_depth = 64;
 // GLSL files that include one another.
 constexpr uint32_t include_depth = 64;
-// The #include lines that one shader reaches, with repeats.
+// The #include lines that one shader or script reaches, with repeats.
 constexpr uint32_t includes = 16384;
 
 // In TGSI: temporaries, addresses, immediates, or the constants of one buffer; and the registers of any other file.

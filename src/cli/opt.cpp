@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/limits.h"
 #include "cli/commands.h"
 #include "cli/supervisor.h"
 #include "cli/terminal.h"
@@ -47,7 +48,7 @@ Result<spirv::Module> read_for_passes(const OptArguments& arguments) {
 
   const job::JobOptions options = LW_TRY(job_options(arguments.source));
   if (ending == ".spvasm") return spirv::read_text(LW_TRY(read_source(file)), options.env);
-  const std::vector<std::byte> bytes = LW_TRY(read_file(file));
+  const std::vector<std::byte> bytes = LW_TRY(read_file(file, limits::source_bytes));
   return spirv::read_binary(bytes, in_file(file));
 }
 

@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "spirv/bits.h"
+#include "spirv/call_tree.h"
 #include "spirv/grammar.h"
 #include "spirv/nesting.h"
 #include "spirv/older_validator.h"
@@ -101,6 +102,7 @@ Error report(const Module& module, const ValidatorInput& input, const Verdict& v
 
 Result<> validate(const Module& module) {
   LW_TRY(check_nesting(module));
+  LW_TRY(check_call_depth(module));
   const ValidatorInput input = LW_TRY(input_for_validator(module));
   const std::vector<uint32_t>& words = input.words;
   if (run_validator(words, SPV_ENV_VULKAN_1_3, Names::numeric).status == SPV_SUCCESS) return {};

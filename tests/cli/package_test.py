@@ -11,13 +11,12 @@ from pathlib import Path
 
 import numpy as np
 
-from program import EXAMPLES, PROGRAM, ROOT, ProgramTest
+from program import EXAMPLES, IS_SANITIZED, PROGRAM, ROOT, ProgramTest
 
 BUILD = PROGRAM.parents[1]
 BUILD_SECONDS = 600
 # A user's compiler must match the one that made the archives, as far as sanitizers go.
 SHARED_SETTINGS = r"^(CMAKE_(?:C_COMPILER|CXX_COMPILER|EXE_LINKER_FLAGS|PREFIX_PATH)):\w+=(.*)$"
-IS_SANITIZED = "LANEWISE_SANITIZE:STRING=\n" not in (BUILD / "CMakeCache.txt").read_text()
 WITHOUT_LLVM = ("-DCMAKE_DISABLE_FIND_PACKAGE_LLVM=ON",)
 
 

@@ -1,6 +1,7 @@
 """What the tests of the command line share: the program, a folder to run it in, and short ways to write its inputs."""
 
 import os
+import resource
 import subprocess
 import tempfile
 import unittest
@@ -9,6 +10,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 EXAMPLES = ROOT / "examples"
 PROGRAM = Path(os.environ.get("LANEWISE", ROOT / "build/release/bin/lanewise")).resolve()
+SETTINGS = PROGRAM.parents[1] / "CMakeCache.txt"
+IS_SANITIZED = SETTINGS.exists() and "LANEWISE_SANITIZE:STRING=\n" not in SETTINGS.read_text()
 PATIENCE_SECONDS = 120
 DEVICES = ["cpu", "reference", "vulkan"]
 
@@ -19,6 +22,11 @@ class ProgramTest(unittest.TestCase):
     def setUp(self) -> None:
         self.folder = Path(self.enterContext(tempfile.TemporaryDirectory()))
         self.maxDiff = None
+        self.caps: dict[int, int] = {}  # on the program, by resource.RLIMIT_*
+
+    def apply_caps(self) -> None:
+        for kind, most in self.caps.items():
+            resource.setrlimit(kind, (most, most))
 
     def attempt(self, *arguments: str | Path) -> subprocess.CompletedProcess[str]:
         return subprocess.run(
@@ -30,6 +38,7 @@ class ProgramTest(unittest.TestCase):
             errors="replace",
             timeout=PATIENCE_SECONDS,
             check=False,
+            preexec_fn=self.apply_caps if self.caps else None,
         )
 
     def output_of(self, command: str | list[str]) -> str:

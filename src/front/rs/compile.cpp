@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "front/rs/emit/emit.h"
+#include "front/rs/inlined_size.h"
 #include "front/rs/parser.h"
 
 namespace lanewise::rs {
@@ -34,6 +35,7 @@ Result<Compiled> compile(const std::shared_ptr<const Source>& source, const Opti
   Unit unit;
   LW_TRY(parse({source, options, runtime_headers}, unit));
   try {
+    check_inlined_size(unit);
     return emit(unit, source, options);
   } catch (const Refusal& refusal) {
     return located(refusal.error, {source});

@@ -6,6 +6,7 @@
 #include "amber/parse.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/limits.h"
 #include "job/data/picture.h"
 #include "spirv/bits.h"
 #include "spirv/scalar_text.h"
@@ -118,7 +119,7 @@ Result<> set_picture(JobBuffer& buffer, const std::filesystem::path& path) {
   if (!format || !std::ranges::all_of(format->channels, is_byte_or_absent)) {
     return error({}, "a picture needs a format of 8-bit channels, such as R8G8B8A8_UNORM");
   }
-  const Result<Array> picture = decode_picture(LW_TRY(read_file(path)));
+  const Result<Array> picture = decode_picture(LW_TRY(read_file(path, limits::picture_file_bytes)));
   if (!picture) return located(picture.error(), in_file(path.string()));
 
   const Extent extent = {static_cast<uint32_t>(picture->shape[1]), static_cast<uint32_t>(picture->shape[0]), 1};

@@ -4,6 +4,7 @@
 #include "amber/parse.h"
 #include "base/error.h"
 #include "base/files.h"
+#include "base/limits.h"
 #include "front/glsl/compile.h"
 #include "front/tgsi/compile.h"
 #include "job/amber/job.h"
@@ -65,7 +66,7 @@ glsl::Options glsl_options_for(const amber::Shader& shader, spirv::TargetEnv env
 Result<spirv::Module> compile(const amber::Shader& shader, const Job& job, const JobOptions& options) {
   if (shader.language == amber::Language::spirv_binary) {
     const fs::path path = job.folder / std::get<amber::FileName>(shader.code).path;
-    return spirv::read_binary(LW_TRY(read_file(path)), in_file(path.string()));
+    return spirv::read_binary(LW_TRY(read_file(path, limits::source_bytes)), in_file(path.string()));
   }
   const ShaderText text = LW_TRY(text_of(shader, job));
   if (shader.language == amber::Language::spirv_hex) {

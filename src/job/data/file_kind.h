@@ -5,6 +5,8 @@
 
 #include <lanewise/result.h>
 
+#include "base/limits.h"
+
 namespace lanewise::job {
 
 enum class FileKind : uint8_t { npy, png, jpeg, raw, printed };
@@ -13,5 +15,9 @@ enum class FileKind : uint8_t { npy, png, jpeg, raw, printed };
 Result<FileKind> kind_of_file(const std::filesystem::path& path);
 
 inline bool is_picture(FileKind kind) { return kind == FileKind::png || kind == FileKind::jpeg; }
+
+inline uint64_t most_bytes(FileKind kind) {
+  return is_picture(kind) ? limits::picture_file_bytes : limits::buffer_bytes;
+}
 
 }  // namespace lanewise::job

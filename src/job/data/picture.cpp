@@ -1,6 +1,5 @@
 #include "job/data/picture.h"
 
-#include <climits>
 #include <cstring>
 
 #include <stb_image.h>
@@ -39,6 +38,25 @@ bool checksums_match(const stbi_uc* png, size_t size) {
   return false;
 }
 
+Error cut_short_or_damaged() { return error({}, "the picture is cut short or damaged"); }
+
+// The size is read here, because stb will not tell one that it cannot decode.
+Result<> check_png(const stbi_uc* png, int size) {
+  constexpr int header = 12;  // the type of the first chunk, and then the width and the height
+  if (!checksums_match(png, size)) return cut_short_or_damaged();
+  if (size < header + 12 || std::memcmp(png + header, "IHDR", 4) != 0) return {};
+  return check_picture_size(big_endian_word(png + header + 4), big_endian_word(png + header + 8));
+}
+
+// stb makes up whatever pixels are missing. A block of 64 takes at least a bit.
+Result<> check_jpeg(const stbi_uc* jpeg, int size) {
+  int width = 0;
+  int height = 0;
+  if (stbi_info_from_memory(jpeg, size, &width, &height, nullptr) == 0) return {};
+  LW_TRY(check_picture_size(width, height));
+  return width * height / (64 * 8) <= size ? Result<>() : cut_short_or_damaged();
+}
+
 int width_of(const Array& picture) { return static_cast<int>(picture.shape[1]); }
 int height_of(const Array& picture) { return static_cast<int>(picture.shape[0]); }
 
@@ -49,15 +67,14 @@ Result<Array> decode_picture(std::span<const std::byte> file, uint32_t most_bits
   const bool is_png = text.starts_with("\x89PNG");
   // stb would also try formats that have no signature, and so find a picture in noise.
   if (!is_png && !text.starts_with("\xFF\xD8")) return error({}, "it is neither PNG nor JPEG");
-  if (file.size() > INT_MAX) return error({}, "a picture's file must be smaller than 2 GiB");
+  LW_ASSERT(file.size() <= limits::picture_file_bytes);
 
   const auto* bytes = reinterpret_cast<const stbi_uc*>(file.data());
   const auto size = static_cast<int>(file.size());
-  if (is_png && !checksums_match(bytes, file.size())) return error({}, "the picture is cut short or damaged");
+  LW_TRY(is_png ? check_png(bytes, size) : check_jpeg(bytes, size));
+
   int width = 0;
   int height = 0;
-  if (stbi_info_from_memory(bytes, size, &width, &height, nullptr) != 0) LW_TRY(check_picture_size(width, height));
-
   const bool is_deep = most_bits > 8 && stbi_is_16_bit_from_memory(bytes, size) != 0;
   int stored_channels = 0;
   const auto load = [&](auto decoder) -> void* {
@@ -65,6 +82,10 @@ Result<Array> decode_picture(std::span<const std::byte> file, uint32_t most_bits
   };
   const std::unique_ptr<void, void (*)(void*)> pixels(
       is_deep ? load(stbi_load_16_from_memory) : load(stbi_load_from_memory), stbi_image_free);
+  const char* const cause = pixels ? nullptr : stbi_failure_reason();
+  if (cause != nullptr && cause == std::string_view("outofmem")) {
+    return error({}, "there is not enough memory to decode it");
+  }
   if (!pixels) return error({}, "the picture is cut short, damaged or of a rare kind");
 
   Array picture = make_array({spirv::ScalarKind::unsigned_integer, static_cast<uint8_t>(is_deep ? 16 : 8)},

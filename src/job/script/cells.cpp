@@ -156,7 +156,7 @@ Result<std::array<uint32_t, 3>> dimensions_of(std::span<const uint64_t> lengths)
 }
 
 Result<Cells> read_cells(const Part& type, const Transfer& input) {
-  std::vector<std::byte> file = LW_TRY(read_file(input.file));
+  std::vector<std::byte> file = LW_TRY(read_file(input.file, most_bytes(input.kind)));
   if (input.kind == FileKind::npy) return from_array(type, LW_TRY(decode_npy(std::move(file))), input.shape);
   return is_picture(input.kind) ? from_picture(type, file, input.shape)
                                 : from_bytes(type, std::move(file), input.shape);

@@ -126,7 +126,7 @@ std::string to_text(const Interface& interface, const FieldForm& form, uint64_t 
 }  // namespace
 
 Result<Filling> read_field(const FieldForm& form, const Transfer& input) {
-  std::vector<std::byte> file = LW_TRY(read_file(input.file));
+  std::vector<std::byte> file = LW_TRY(read_file(input.file, most_bytes(input.kind)));
   if (input.kind == FileKind::npy) return from_array(form, LW_TRY(decode_npy(std::move(file))));
   return is_picture(input.kind) ? from_picture(form, file) : from_bytes(form, std::move(file), input.shape);
 }

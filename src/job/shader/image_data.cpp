@@ -161,7 +161,7 @@ std::string to_text(const OwnedImage& image, const Shape& grid) {
 }  // namespace
 
 Result<GridImage> read_image(const ImageForm& form, const Transfer& input, const Shape& grid) {
-  std::vector<std::byte> file = LW_TRY(read_file(input.file));
+  std::vector<std::byte> file = LW_TRY(read_file(input.file, most_bytes(input.kind)));
   if (input.kind == FileKind::npy) return from_array(form, LW_TRY(decode_npy(std::move(file))));
   const Format format = format_for(form, input.kind);
   return is_picture(input.kind) ? from_picture(form, format, file, input.shape) : from_bytes(form, format, file, grid);

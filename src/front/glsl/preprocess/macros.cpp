@@ -24,6 +24,13 @@ bool goes_on_pasting(const Token& left, const Token& next) {
   return left.is_name() && next.is_from_expanded_argument && (next.is_name() || next.kind == TokenKind::number);
 }
 
+// A long token takes as long to look up as several.
+size_t weight_of(std::span<const Token> tokens) {
+  size_t weight = 0;
+  for (const Token& token : tokens) weight += 1 + token.text.size() / limits::token_bytes;
+  return weight;
+}
+
 }  // namespace
 
 bool Macros::check_is_free(const Token& name) {
@@ -106,9 +113,9 @@ bool Macros::is_defined(std::string_view name) const {
 
 void Macros::count_tokens(size_t count, Place place) {
   token_count_ += count;
-  if (token_count_ <= limits::glsl_tokens) return;
+  if (token_count_ <= limits::source_tokens) return;
   report.give_up(place, "with its macros and includes, the shader has more tokens than the limit of {}",
-                 limits::glsl_tokens);
+                 limits::source_tokens);
 }
 
 Expander::Expander(Macros& macros, std::span<const Token> tokens, Place end, uint32_t depth)
@@ -228,7 +235,7 @@ Tokens Expander::substitute(const Token& name, const Macro& macro, const std::ve
         expanded[parameter] = expand_alone(arguments[parameter], name.place, expansion);
       pieces = is_raw ? arguments[parameter] : *expanded[parameter];
     }
-    macros_.count_tokens(pieces.size() + 1, name.place);
+    macros_.count_tokens(weight_of(pieces) + 1, name.place);
     bool pastes = joins && has_left && !pieces.empty();
     has_left = !pieces.empty() || (joins && has_left);
     for (; pastes; pastes = !pieces.empty() && goes_on_pasting(result.back(), pieces[0])) {

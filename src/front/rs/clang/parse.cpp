@@ -1,19 +1,22 @@
 // Runs Clang on a script, with RenderScript's pragmas, and takes its errors as ours.
+#include <mutex>
 #include <regex>
 
 #include <clang/AST/ASTConsumer.h>
 #include <clang/Frontend/CompilerInstance.h>
 #include <clang/Lex/Preprocessor.h>
 #include <clang/Tooling/Tooling.h>
-#include <llvm/Support/thread.h>
+#include <llvm/Support/ErrorHandling.h>
+#include <pthread.h>
 
+#include "front/rs/clang/budget.h"
 #include "front/rs/clang/importer.h"
 #include "front/rs/parser.h"
 
 namespace lanewise::rs {
 namespace {
 
-// Clang recurses as deep as the code nests.
+// Clang's checks recurse as deep as a sum is long.
 constexpr unsigned stack_bytes = 1U << 30;
 
 // Scripts include these by name, though the prelude has already declared all that they do.
@@ -133,7 +136,10 @@ class Action : public clang::ASTFrontendAction {
     for (const char* name : {"version", "rs", "rs_fp_full", "rs_fp_relaxed", "rs_fp_imprecise"}) {
       tokens.AddPragmaHandler(new PragmaReader(name, session_));
     }
-    tokens.setTokenWatcher([&tokens, &session = session_](const clang::Token& token) {
+    auto budget = std::make_unique<Budget>(tokens.getSourceManager(), session_.places);
+    tokens.setPreprocessToken(true);  // to see those in the arguments of macros too
+    tokens.setTokenWatcher([&tokens, &session = session_, &spent = *budget](const clang::Token& token) {
+      spent.count(token);
       if (token.isNot(clang::tok::identifier)) return;
       const llvm::StringRef name = token.getIdentifierInfo()->getName();
       session.names_halves |= name.rtrim("234").ends_with("half");
@@ -142,6 +148,7 @@ class Action : public clang::ASTFrontendAction {
           unsupported(session.places.of(tokens.getSourceManager(), token.getLocation()),
                       "'{}' belongs to RenderScript's graphics API, which is not supported", tokens.getSpelling(token));
     });
+    tokens.addPPCallbacks(std::move(budget));
     return std::make_unique<Consumer>(session_);
   }
 
@@ -206,7 +213,13 @@ Result<> parse_with_clang(const ParseRequest& request, Unit& unit, bool with_hal
   clang::tooling::ToolInvocation invocation(arguments_for(request, with_halves), std::make_unique<Action>(session),
                                             files.get());
   invocation.setDiagnosticConsumer(&session);
-  invocation.run();
+  try {
+    invocation.run();
+  } catch (const Refusal& past_budget) {
+    return located(past_budget.error, {request.source});
+  } catch (const std::bad_alloc&) {
+    return error({request.source}, "there is not enough memory to parse it");
+  }
   // With overloads for halves, sqrt(2) is ambiguous, so a script gets them only if it cannot do without.
   if (!with_halves && session.names_halves && !session.errors.diagnostics.empty())
     return parse_with_clang(request, unit, true);
@@ -218,7 +231,24 @@ Result<> parse_with_clang(const ParseRequest& request, Unit& unit, bool with_hal
 }  // namespace
 
 void lanewise_parse_renderscript(const ParseRequest& request, Unit& unit, Result<>& outcome) {
-  llvm::thread(std::optional(stack_bytes), [&] { outcome = parse_with_clang(request, unit); }).join();
+  // Where malloc fails, LLVM would abort.
+  static std::once_flag is_handled;
+  std::call_once(is_handled, [] {
+    llvm::install_bad_alloc_error_handler([](void*, const char*, bool) { throw std::bad_alloc(); });
+  });
+
+  // llvm::thread, which could also set the size of the stack, aborts if there is no room for it.
+  auto parse = [&] { outcome = parse_with_clang(request, unit); };
+  const auto start = [](void* work) -> void* { return (*static_cast<decltype(parse)*>(work))(), nullptr; };
+  pthread_attr_t attributes;
+  pthread_attr_init(&attributes);
+  pthread_attr_setstacksize(&attributes, stack_bytes);
+  if (pthread_t thread; pthread_create(&thread, &attributes, start, &parse) == 0) {
+    pthread_join(thread, nullptr);
+  } else {
+    outcome = error({request.source}, "there is not enough memory for the parser's stack of {} MiB", stack_bytes >> 20);
+  }
+  pthread_attr_destroy(&attributes);
 }
 
 }  // namespace lanewise::rs

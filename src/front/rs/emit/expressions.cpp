@@ -13,7 +13,8 @@ bool is_comparison(const Expr& expr) { return expr.kind == Expr::Kind::binary &&
 
 Value Emitter::value(const Expr& expr) {
   using enum Expr::Kind;
-  if (++script_.operations > limits::inlined_operations) {
+  // One expression, such as a copy of a struct, may become many instructions.
+  if (std::max<uint64_t>(++script_.operations, script_.build.module().id_bound()) > limits::inlined_operations) {
     refuse("the script has more than {} operations once its calls are inlined", limits::inlined_operations);
   }
   if (++depth_ > limits::expression_depth)
