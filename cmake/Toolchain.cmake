@@ -27,10 +27,15 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(-Wno-restrict -Wno-maybe-uninitialized -Wno-stringop-overflow)
   # It takes a source file that a unity build includes for a header.
   add_compile_options($<$<COMPILE_LANGUAGE:CXX>:-Wno-subobject-linkage>)
+else()
+  # Clang reports what GCC 12's own std::stable_sort uses.
+  add_compile_options(-Wno-deprecated-declarations)
 endif()
 
 if(LANEWISE_SANITIZE)
   add_compile_options(-fsanitize=${LANEWISE_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer -g1 -O1)
+  # This check reads the bytes before a function, and generated code may start a page.
+  add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
   # The sanitizers call dlopen for the program, and only the older kind of run path reaches them.
   add_link_options(-fsanitize=${LANEWISE_SANITIZE} LINKER:--disable-new-dtags)
 endif()
