@@ -154,8 +154,8 @@ void show_threads(Desk& desk) {
 }
 
 Outcome show_info(Desk& desk, const std::string& argument) {
-  const auto [topic, rest] = split_word(argument);
-  const auto is = [&topic = topic](std::string_view name) { return !topic.empty() && name.starts_with(topic); };
+  const std::string topic = split_word(argument).first;
+  const auto is = [&](std::string_view name) { return !topic.empty() && name.starts_with(topic); };
   if (is("breakpoints") || is("watchpoints")) return show_breakpoints(desk), stay;
   if (!desk.session.is_stopped()) return error({}, "the program is not running; 'run' or 'start' starts it");
   if (is("locals") || is("args")) return show_variables(desk, Storage::local, is("args")), stay;
@@ -163,7 +163,7 @@ Outcome show_info(Desk& desk, const std::string& argument) {
   if (is("shared")) return show_variables(desk, Storage::shared, false), stay;
   if (is("buffers")) return show_variables(desk, Storage::buffer, false), stay;
   if (is("threads") || is("invocations")) return show_threads(desk), stay;
-  if (is("lanes")) return print_lanes(desk, rest);
+  if (is("lanes")) return print_lanes(desk, split_word(argument).second);
   if (is("frame")) return select_frame<0>(desk, "");
   return error({}, "info takes {}", fmt::join(info_topics, ", "));
 }
