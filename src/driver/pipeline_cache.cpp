@@ -1,48 +1,18 @@
-// After Vulkan's header, each entry is its key, its size, its code, and a fingerprint of those. What is damaged, or is
-// of another build, is a miss.
 #include "driver/pipeline_cache.h"
 
-#include <cstring>
-
+#include "driver/cache_data.h"
 #include "driver/properties.h"
 #include "runtime/float_mode.h"
 
 namespace lanewise::driver {
 namespace {
 
-constexpr size_t digits = Fingerprint::digit_count;
-
-template <typename T>
-std::string_view bytes_of(const T& value) {
-  return {reinterpret_cast<const char*>(&value), sizeof value};
-}
-
 std::string header_for(const LogicalDevice& device) {
   const VkPhysicalDeviceProperties properties = core_properties(device.instance.physical_device);
   VkPipelineCacheHeaderVersionOne header = {sizeof header, VK_PIPELINE_CACHE_HEADER_VERSION_ONE, properties.vendorID,
                                             properties.deviceID};
   std::ranges::copy(properties.pipelineCacheUUID, header.pipelineCacheUUID);
-  return std::string(bytes_of(header));
-}
-
-std::string written_entry(const std::string& key, const std::string& code) {
-  std::string entry = key;
-  entry.append(bytes_of(uint64_t{code.size()})).append(code);
-  return entry + Fingerprint::of(std::string_view(entry)).digits();
-}
-
-CacheEntries::Map read_entries(std::string_view data) {
-  CacheEntries::Map entries;
-  constexpr size_t overhead = 2 * digits + sizeof(uint64_t);
-  for (uint64_t size = 0; data.size() >= overhead; data.remove_prefix(overhead + size)) {
-    std::memcpy(&size, data.data() + digits, sizeof size);
-    if (size > data.size() - overhead) break;
-    const std::string key(data.substr(0, digits));
-    std::string code(data.substr(digits + sizeof size, size));
-    if (!data.starts_with(written_entry(key, code))) break;
-    entries.emplace(key, ready_code(std::move(code)));
-  }
-  return entries;
+  return {reinterpret_cast<const char*>(&header), sizeof header};
 }
 
 }  // namespace

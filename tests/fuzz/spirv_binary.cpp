@@ -3,13 +3,11 @@
 #include <random>
 
 #include "fuzz/exercise.h"
-
-extern "C" size_t LLVMFuzzerMutate(uint8_t* data, size_t size, size_t max_size);
+#include "fuzz/fuzzer.h"
 
 // Changed bytes seldom leave a module that reads. So most changes give one word a small number, which may well be an
 // id, or another word's value, or only its opcode.
-extern "C" [[gnu::visibility("default")]] size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size,
-                                                                         unsigned seed) {
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t max_size, unsigned seed) {
   std::minstd_rand random(seed);
   std::vector<uint32_t> words(size / sizeof(uint32_t));
   if (words.empty() || random() % 4 == 0) return LLVMFuzzerMutate(data, size, max_size);

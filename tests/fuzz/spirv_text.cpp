@@ -1,6 +1,11 @@
 // Fuzzes the assembler.
 #include "base/files.h"
 #include "fuzz/exercise.h"
+#include "fuzz/text_changes.h"
+
+extern "C" size_t LLVMFuzzerCustomMutator(uint8_t* data, size_t size, size_t most, unsigned seed) {
+  return lanewise::test::change_text(data, size, most, seed);
+}
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {
   const std::string_view text(reinterpret_cast<const char*>(data), size);
