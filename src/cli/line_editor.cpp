@@ -5,11 +5,13 @@
 #include <cstring>
 #include <filesystem>
 #include <iostream>
+#include <sstream>
 
 #include <editline/readline.h>
 #include <unistd.h>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "cli/terminal.h"
 #include "debug/texts.h"
 
@@ -22,17 +24,23 @@ class PipedConsole : public debug::Console {
  public:
   std::optional<std::string> read_line(const Completer&) override {
     std::string line;
+    if (std::getline(unread_, line)) return line;
     if (!std::getline(std::cin, line)) return std::nullopt;
     if (line.starts_with("\xFF\xFE") || line.starts_with("\xFE\xFF")) {
       print_error(error(in_file("standard input"), "it is UTF-16 text; save it as UTF-8").to_string());
       return std::nullopt;
     }
-    return line.substr(line.starts_with("\xEF\xBB\xBF") ? 3 : 0);
+    unread_ = std::istringstream(make_source("", line + '\n')->text);
+    std::getline(unread_, line);
+    return line;
   }
   void write(std::string_view text) override { print(text); }
   void write_error(std::string_view text) override { print_error(text); }
   bool is_interactive() const override { return false; }
   bool take_interrupt() override { return false; }
+
+ private:
+  std::istringstream unread_;  // where lines end in a carriage return alone, several come at once
 };
 
 // Empty if the user has no home.

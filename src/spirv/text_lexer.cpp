@@ -68,6 +68,9 @@ Result<Token> TextLexer::read_word() {
       const Location place{in_file(source_->name).source, line_, column_ + static_cast<uint32_t>(size)};
       return error(place, "it is not assembly text: it has the byte {:#04x}", byte);
     }
+    if (rest_.substr(size).starts_with("\u00A0")) {
+      return error({source_, line_, column_ + static_cast<uint32_t>(size)}, "assembly has no use for a no-break space");
+    }
   }
   const Token token = token_from_here(rest_.starts_with('=') ? 1 : size);
   rest_.remove_prefix(token.text.size());

@@ -43,6 +43,7 @@ ON_WINDOWS: dict[str, Callable[[str], bytes]] = {
     "line ends": lambda text: text.replace("\n", "\r\n").encode(),
     "mark": lambda text: text.replace("\n", "\r\n").encode("utf-8-sig"),
     "code page": lambda text: text.replace("\n", "\r\n").encode("cp1252"),
+    "carriage returns alone": lambda text: text.replace("\n", "\r").encode(),
     "no last line end": lambda text: text.rstrip().encode(),
 }
 
@@ -131,6 +132,11 @@ class InputsTest(ProgramTest):
                 self.write(other, text.encode("utf-16" if other == name else "utf-8"))
             self.assertIn(cause, self.error_of(command))
         self.assertIn(cause, self.debug("run\r\n".encode("utf-16")).stderr.decode())
+
+    def test_a_no_break_space_is_named(self) -> None:
+        for name, text in [("s.comp", "#version 450\nvoid\xa0main() {}"), ("s.spvasm", "OpCapability\xa0Shader")]:
+            self.write(name, text)
+            self.assertIn("has no use for a no-break space", self.error_of(f"run {name}"))
 
     def test_paths_with_spaces_and_accents(self) -> None:
         folder = "mes données, [été]"

@@ -108,8 +108,8 @@ TokenStream Preprocessor::read_all() {
     } else {
       const auto byte = static_cast<unsigned char>(token.text[0]);
       const bool is_printable = byte >= ' ' && byte != 0x7F && (byte < 0x80 || token.text.size() > 1);
-      report_.error(token.place, "GLSL has no use for {}",
-                    is_printable ? quoted(token) : fmt::format("the byte 0x{:02X}", byte));
+      const std::string shown = is_printable ? quoted(token) : fmt::format("the byte 0x{:02X}", byte);
+      report_.error(token.place, "GLSL has no use for {}", token.is("\u00A0") ? "a no-break space" : shown);
     }
   }
   return std::exchange(stream_, {});
