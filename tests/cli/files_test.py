@@ -9,6 +9,7 @@ import subprocess
 import time
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 from unittest import mock
 
 import numpy as np
@@ -83,12 +84,13 @@ class InputsTest(ProgramTest):
         palette = Image.frombytes("P", (2, 1), b"\0\1")
         palette.putpalette([255, 0, 51, 0, 102, 0])
         deep = Image.fromarray(np.array([[1, 65535]], np.uint16))
-        for picture, options, pixels in [
+        cases: list[tuple[Image.Image, dict[str, Any], list[list[float]]]] = [
             (Image.frombytes("L", (2, 1), b"\x33\xff"), {}, [[0.2, 0.2, 0.2, 1], [1, 1, 1, 1]]),
             (palette, {"bits": 1}, [[1, 0, 0.2, 1], [0, 0.4, 0, 1]]),
             (palette, {"transparency": 1}, [[1, 0, 0.2, 1], [0, 0.4, 0, 0]]),
             (deep, {}, [[1 / 65535] * 3 + [1], [1, 1, 1, 1]]),
-        ]:
+        ]
+        for picture, options, pixels in cases:
             with self.subTest(picture.mode, **options):
                 picture.save(self.folder / "a.png", **options)
                 self.output_of("run s.comp --in a=a.png --out b=b.npy --size 2,1")
@@ -96,13 +98,13 @@ class InputsTest(ProgramTest):
 
     def test_a_picture_that_is_cut_short_is_refused(self) -> None:
         self.shader(COPY_PICTURE)
-        for kind, options in [("png", {}), ("jpeg", {}), ("jpeg", {"progressive": True})]:
+        for kind, progressive in [("png", False), ("jpeg", False), ("jpeg", True)]:
             file = io.BytesIO()
-            Image.radial_gradient("L").save(file, kind, **options)
+            Image.radial_gradient("L").save(file, kind, progressive=progressive)
             self.write(f"a.{kind}", file.getvalue()[: file.tell() * 2 // 3])
             self.assertIn("cut short", self.error_of(f"run s.comp --in a=a.{kind} --out b=b.npy --groups 1"))
 
-    def debug(self, commands: bytes) -> subprocess.CompletedProcess[bytes]:
+    def debug_with(self, commands: bytes) -> subprocess.CompletedProcess[bytes]:
         command: list[str | Path] = [PROGRAM, "debug", "s.comp", "--out", "v=-"]
         return subprocess.run(command, input=commands, cwd=self.folder, capture_output=True, timeout=PATIENCE_SECONDS)
 
@@ -117,7 +119,7 @@ class InputsTest(ProgramTest):
                 self.assertEqual(self.output_of("run s.tgsi --out 0.0=-:1"), "7\n")
                 self.assertIn("1 expectation met", self.output_of("run j.amber"))
                 self.assertEqual(self.attempt(*"check racy.comp --out v=- --suppress known.txt".split()).returncode, 0)
-                session = self.debug(saved("break 7\nrun\nprint 6 * 7\n"))
+                session = self.debug_with(saved("break 7\nrun\nprint 6 * 7\n"))
                 self.assertEqual((session.stderr, session.stdout.split()[-1]), (b"", b"42"))
 
     def test_utf16_is_named(self) -> None:
@@ -131,7 +133,7 @@ class InputsTest(ProgramTest):
             for other, text in TEXTS.items():
                 self.write(other, text.encode("utf-16" if other == name else "utf-8"))
             self.assertIn(cause, self.error_of(command))
-        self.assertIn(cause, self.debug("run\r\n".encode("utf-16")).stderr.decode())
+        self.assertIn(cause, self.debug_with("run\r\n".encode("utf-16")).stderr.decode())
 
     def test_a_no_break_space_is_named(self) -> None:
         for name, text in [("s.comp", "#version 450\nvoid\xa0main() {}"), ("s.spvasm", "OpCapability\xa0Shader")]:
