@@ -267,7 +267,7 @@ void add_flags(CLI::App& command, OptArguments& arguments) {
   command.footer(R"(Examples:
   lanewise opt --list
   lanewise opt scan.spv --pass lower-amd -o portable.spv
-  lanewise opt blur.comp --pass specialize=radius:3,inline,promote-variables,remove-dead-code -o -)");
+  lanewise opt julia.comp --pass specialize=samples:2,inline,promote-variables,remove-dead-code -o -)");
 }
 
 void add_flags(CLI::App& command, ExecArguments& arguments) {

@@ -38,7 +38,8 @@ class Registry:
     def __init__(self, root: Element, offer: dict[str, list[str]]) -> None:
         self.root = root
         self.offer = offer
-        self.structs = {each.attrib["name"]: each for each in for_vulkan(root.findall("types/type[@category='struct']"))}
+        structs = for_vulkan(root.findall("types/type[@category='struct']"))
+        self.structs = {each.attrib["name"]: each for each in structs}
         self.commands = {each.get("name") or each.findtext("proto/name", ""): each
                          for each in for_vulkan(root.findall("commands/command"))}
         self.extensions = {each.attrib["name"]: each for each in root.findall("extensions/extension")}
@@ -58,7 +59,8 @@ class Registry:
         for owner in [*for_vulkan(self.root.findall("feature")), *self.extensions.values()]:
             name = owner.attrib["name"]
             for group in for_vulkan(owner.findall("require")) if self.is_offered(name) else []:
-                if all(self.holds(group.attrib[key]) for key in ("depends", "extension", "feature") if key in group.attrib):
+                conditions = (group.attrib[key] for key in ("depends", "extension", "feature") if key in group.attrib)
+                if all(map(self.holds, conditions)):
                     extension = name if name in self.offer["device_extensions"] else ""
                     yield from (Requirement(each.attrib["name"], extension) for each in group.findall(kind))
 
@@ -98,7 +100,8 @@ def entry_points(registry: Registry) -> tuple[list[str], list[str]]:
             listed = ", ".join(map(declaration, parameters))
             declarations[function] = f"{command.findtext('proto/type')} {function}({listed});"
         level = "global" if required.name == "vkGetInstanceProcAddr" else LEVELS.get(types[0], "global")
-        rows.append(f'"{required.name}", "{required.extension}", Level::{level}, [] {{ return erased({target}::call); }}')
+        address = f"[] {{ return erased({target}::call); }}"
+        rows.append(f'"{required.name}", "{required.extension}", Level::{level}, {address}')
     return list(declarations.values()), sorted(set(rows))
 
 
@@ -128,7 +131,8 @@ def properties(registry: Registry) -> tuple[list[str], list[str]]:
             field = member.findtext("name", "")
             members.setdefault(field, f"{declaration(member)} = {{}};")
             copies += f" std::memcpy(&to->{field}, &all.{field}, sizeof to->{field});"
-        cases.append(f"case {own[0].attrib['values']}: {{ auto* to = reinterpret_cast<{name}*>(&out);{copies} break; }}")
+        kind = own[0].attrib["values"]
+        cases.append(f"case {kind}: {{ auto* to = reinterpret_cast<{name}*>(&out);{copies} break; }}")
     return list(members.values()), cases
 
 
@@ -154,7 +158,8 @@ def main() -> None:
         "#include <cstring>", '#include "driver/thunks.h"', "namespace lanewise::driver {",
         table("EntryPoint", "entry_points", rows),
         table("FeatureStruct", "feature_structs", feature_rows(registry, json.loads(paths.newer.read_text()))),
-        *(table("VkExtensionProperties", kind, [f'"{name}", {registry.revision(name)}' for name in registry.offer[kind]])
+        *(table("VkExtensionProperties", kind,
+                [f'"{name}", {registry.revision(name)}' for name in registry.offer[kind]])
           for kind in ("instance_extensions", "device_extensions")),
         table("FormatName", "format_names", [f'{name}, "{name.removeprefix("VK_FORMAT_")}"' for name in formats]),
         "void copy_properties(const AllProperties& all, VkBaseOutStructure& out) {", "switch (out.sType) {", *cases,

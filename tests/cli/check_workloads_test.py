@@ -37,15 +37,15 @@ def first_workgroups(job: str) -> str:
 
 
 class RealShaders(ProgramTest):
-    def kinds_in(self, job):
+    def kinds_in(self, job: str | Path) -> set[str]:
         return {finding["kind"] for finding in json.loads(self.attempt("check", "--json", job).stdout)["findings"]}
 
-    def test_the_workloads_have_no_findings(self):
+    def test_the_workloads_have_no_findings(self) -> None:
         result = self.attempt("test", "--check", "--jobs", "1", ROOT / "bench/workloads")
         self.assertEqual((result.returncode, result.stderr), (0, ""))
         self.assertTrue(result.stdout.endswith(f"{len(WORKLOADS)} passed, 0 failed, 0 skipped\n"))
 
-    def test_taking_out_any_needed_barrier_makes_a_race(self):
+    def test_taking_out_any_needed_barrier_makes_a_race(self) -> None:
         tried = 0
         for workload in WORKLOADS:
             job = first_workgroups(workload.read_text())
@@ -58,7 +58,7 @@ class RealShaders(ProgramTest):
         self.assertGreater(tried, 25)
 
     @unittest.skipUnless(CORPUS.is_dir(), "there is no corpus")
-    def test_the_corpus_has_only_its_true_findings(self):
+    def test_the_corpus_has_only_its_true_findings(self) -> None:
         result = self.attempt("test", "--check", CORPUS)
         failed = re.findall(r"^FAIL (.*)$", result.stdout, re.MULTILINE)
         found = {(str(Path(job).relative_to(CORPUS).with_suffix("")), kind)

@@ -65,10 +65,11 @@ class PackageTest(ProgramTest):
         return self.folder / "build" / example
 
     def test_the_program_runs_a_job_directly_and_through_its_driver(self) -> None:
-        job = [self.program, "run", self.examples / "sum.amber"]
+        job: list[str | Path] = [self.program, "run", self.examples / "sum.amber"]
         self.assertIn("1 expectation met", output_of(*job))
         if not IS_SANITIZED:
-            self.assertIn("1 expectation met", output_of(self.program, "exec", "--", *job, "--device", "vulkan:Lanewise"))
+            printed = output_of(self.program, "exec", "--", *job, "--device", "vulkan:Lanewise")
+            self.assertIn("1 expectation met", printed)
 
     def test_the_driver_is_where_the_loader_does_not_look(self) -> None:
         self.assertEqual([path.parent.name for path in self.prefix.rglob("*icd*")], ["lanewise"])
@@ -97,8 +98,8 @@ class PackageTest(ProgramTest):
         folder = self.folder / "prefix" / library.parent.name
         command = re.findall(r"// +(cc .*)", (self.examples / "embed/embed.c").read_text())[0]
         shutil.copy(self.examples / "embed/embed.c", self.folder)
-        printed = output_of("env", "-C", self.folder, f"PKG_CONFIG_PATH={folder}/pkgconfig", f"LD_LIBRARY_PATH={folder}",
-                            "sh", "-c", command)
+        printed = output_of("env", "-C", self.folder, f"PKG_CONFIG_PATH={folder}/pkgconfig",
+                            f"LD_LIBRARY_PATH={folder}", "sh", "-c", command)
         self.assertEqual(printed, "1.414 2.000 10.000\n")
 
     def test_cmake_compiles_a_shader_into_a_target(self) -> None:
@@ -113,13 +114,15 @@ class PackageTest(ProgramTest):
             self.assertEqual(re.findall(r"^\\fB(-[^\s\\]+)", section, re.MULTILINE), flags)
 
     def completions(self, *words: str) -> list[str]:
-        script = """source "$1"; COMP_WORDS=("${@:2}"); COMP_CWORD=$(($# - 2)); _lanewise "$2"; echo "${COMPREPLY[@]}" """
+        script = """source "$1"; COMP_WORDS=("${@:2}"); COMP_CWORD=$(($# - 2))
+                    _lanewise "$2"; echo "${COMPREPLY[@]}" """
         file = self.prefix / "share/bash-completion/completions/lanewise"
         return output_of("bash", "-c", script, "bash", file, self.program, *words).split()
 
     def test_bash_completes_commands_flags_and_devices(self) -> None:
         self.assertEqual(self.completions("de"), ["debug", "devices"])
-        self.assertEqual(self.completions("check", "a.comp", "--s"), ["--set", "--size", "--stage", "--subgroup-size", "--suppress", "--sarif"])
+        self.assertEqual(self.completions("check", "a.comp", "--s"),
+                         ["--set", "--size", "--stage", "--subgroup-size", "--suppress", "--sarif"])
         self.assertEqual(self.completions("run", "--device", "r"), ["reference"])
         self.assertEqual(self.completions("exec", "--", "ctest", "--s"), [])
 

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "runtime/sampler_words.h"
 
 namespace lanewise::driver {
 namespace {
@@ -90,22 +91,16 @@ bool is_same_view(const JobStore& one, const JobStore& other) {
 }
 
 std::string sampler_options(const Sampler& sampler) {
-  constexpr std::string_view filters[] = {"nearest", "linear"};
-  constexpr std::string_view modes[] = {"repeat", "mirrored_repeat", "clamp_to_edge", "clamp_to_border",
-                                        "mirror_clamp_to_edge"};
-  constexpr std::string_view borders[] = {"float_transparent_black", "float_opaque_black", "float_opaque_white"};
-  constexpr std::string_view comparisons[] = {
-      "never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"};
   const auto word = [](const auto& words, auto value) { return words[static_cast<size_t>(value)]; };
   std::string text = fmt::format(
-      "MAG_FILTER {} MIN_FILTER {} BORDER_COLOR {} MIN_LOD {} MAX_LOD {} \\\n"
+      "MAG_FILTER {} MIN_FILTER {} BORDER_COLOR float_{} MIN_LOD {} MAX_LOD {} \\\n"
       "  ADDRESS_MODE_U {} ADDRESS_MODE_V {} ADDRESS_MODE_W {}",
-      word(filters, sampler.magnify), word(filters, sampler.minify), word(borders, sampler.border), sampler.min_lod,
-      sampler.max_lod, word(modes, sampler.address[0]), word(modes, sampler.address[1]),
-      word(modes, sampler.address[2]));
+      word(filter_words, sampler.magnify), word(filter_words, sampler.minify), word(border_words, sampler.border),
+      sampler.min_lod, sampler.max_lod, word(address_words, sampler.address[0]),
+      word(address_words, sampler.address[1]), word(address_words, sampler.address[2]));
   if (!sampler.normalized_coordinates) text += " UNNORMALIZED_COORDS";
   if (sampler.compare != CompareOp::never)
-    text += fmt::format(" COMPARE on COMPARE_OP {}", word(comparisons, sampler.compare));
+    text += fmt::format(" COMPARE on COMPARE_OP {}", word(compare_words, sampler.compare));
   return text;
 }
 

@@ -6,17 +6,10 @@
 
 #include "base/error.h"
 #include "job/shader/image_form.h"
+#include "runtime/sampler_words.h"
 
 namespace lanewise::job {
 namespace {
-
-// Each in the order of its enumeration.
-constexpr std::string_view filter_words[] = {"nearest", "linear"};
-constexpr std::string_view address_words[] = {"repeat", "mirrored_repeat", "clamp_to_edge", "clamp_to_border",
-                                              "mirror_clamp_to_edge"};
-constexpr std::string_view border_words[] = {"transparent_black", "opaque_black", "opaque_white"};
-constexpr std::string_view compare_words[] = {
-    "never", "less", "equal", "less_or_equal", "greater", "not_equal", "greater_or_equal", "always"};
 
 template <typename Enum>
 std::optional<Enum> meaning_of(std::string_view word, std::span<const std::string_view> words) {
