@@ -100,11 +100,13 @@ Result<Description> description_of(const spirv::Module& module) {
     const std::string piece = each.opcode() == spv::Op::OpString ? each.string_operand(0) : "";
     if (piece.starts_with(description_prefix)) text += piece.substr(description_prefix.size());
   }
-  const auto is_shallow = [](int depth, nlohmann::json::parse_event_t, nlohmann::json&) {
+  const auto is_in_bounds = [](int depth, nlohmann::json::parse_event_t, nlohmann::json& value) {
+    // The library would convert any other number unchecked, but it refuses a null.
+    if (value.is_number() && (!value.is_number_unsigned() || value > UINT32_MAX)) value = nullptr;
     return depth < static_cast<int>(4 * limits::script_type_depth);
   };
   try {
-    const auto json = nlohmann::json::parse(text, is_shallow);
+    const auto json = nlohmann::json::parse(text, is_in_bounds);
     if (json.at("format") != format_version) {
       return unsupported(module.origin(), "the script is in format {}, and this release reads format {}",
                          json["format"].dump(), format_version);

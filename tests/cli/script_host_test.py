@@ -68,6 +68,8 @@ allocation lut
         self.write("s.rs", "int n;")
         text = self.output_of("compile s.rs -o -")
         for old, new, status, message in (("global_bytes\\\":4", "global_bytes\\\":2", 2, "damaged"),
+                                          ("global_bytes\\\":4", "global_bytes\\\":4294967300", 2, "damaged"),
+                                          ("offset\\\":0", "offset\\\":1e30", 2, "damaged"),
                                           ("format\\\":1", "format\\\":2", 3, "is in format 2")):
             self.write("s.spvasm", text.replace(old, new))
             self.assertIn(message, self.error_of("run s.spvasm --out n=-", status))

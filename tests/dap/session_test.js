@@ -140,6 +140,14 @@ test('refuses malformed requests, and goes on', withClient(async (client) => {
   assert.equal(await client.place(), 'main:26');
 }));
 
+test('takes a number that fits no integer as a very large one', withClient(async (client) => {
+  await client.enter(CALLS);
+  for (const [startFrame, count] of [[1e30, 0], [2 ** 63, 0], [-1e30, 1]]) {
+    const { body } = await client.send('stackTrace', { threadId: 1, startFrame });
+    assert.equal(body.stackFrames.length, count, `from ${startFrame}`);
+  }
+}));
+
 test('answers what is not JSON, and ends at what is not a message', () => {
   const message = (text) => `Content-Length: ${text.length}\r\n\r\n${text}`;
   const serve = (input) => spawnSync(PROGRAM, ['dap'], { input, encoding: 'utf8' });

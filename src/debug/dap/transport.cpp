@@ -4,6 +4,7 @@
 #include <array>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 
 #include <poll.h>
 #include <unistd.h>
@@ -16,6 +17,14 @@ namespace {
 constexpr size_t longest_header = 4096;
 constexpr size_t longest_message = size_t{64} << 20;
 constexpr int deepest_message = 64;
+constexpr int64_t largest_number = int64_t{1} << 53;  // the protocol's
+
+// Drops what is nested too deep. Any number that is left can be taken as an int64_t.
+bool keep_in_bounds(int depth, Json::parse_event_t, Json& value) {
+  if (value.is_number() && std::abs(value.get<double>()) > largest_number)
+    value = value.get<double>() < 0 ? -largest_number : largest_number;
+  return depth < deepest_message;
+}
 
 Result<size_t> content_length(std::string header) {
   constexpr std::string_view name = "content-length:";
@@ -76,8 +85,7 @@ Result<std::optional<Json>> Transport::receive() {
   while (pending_.size() < end + length) {
     if (!read_more()) return error({}, "the input ends inside a message");
   }
-  const auto is_shallow = [](int depth, Json::parse_event_t, const Json&) { return depth < deepest_message; };
-  Json message = Json::parse(std::string_view(pending_).substr(end, length), is_shallow, /*allow_exceptions=*/false);
+  Json message = Json::parse(std::string_view(pending_).substr(end, length), keep_in_bounds, /*allow_exceptions=*/false);
   pending_.erase(0, end + length);
   return std::optional(std::move(message));
 }
