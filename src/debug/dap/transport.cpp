@@ -85,7 +85,8 @@ Result<std::optional<Json>> Transport::receive() {
   while (pending_.size() < end + length) {
     if (!read_more()) return error({}, "the input ends inside a message");
   }
-  Json message = Json::parse(std::string_view(pending_).substr(end, length), keep_in_bounds, /*allow_exceptions=*/false);
+  Json message =
+      Json::parse(std::string_view(pending_).substr(end, length), keep_in_bounds, /*allow_exceptions=*/false);
   pending_.erase(0, end + length);
   return std::optional(std::move(message));
 }
