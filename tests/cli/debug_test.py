@@ -4,6 +4,7 @@ import os
 import pty
 import select
 import subprocess
+from pathlib import Path
 
 from debugging import CALLS, DebuggerTest
 from program import ENDLESS, PATIENCE_SECONDS, PROGRAM
@@ -268,6 +269,11 @@ class TerminalTest(DebuggerTest):
                 shown += os.read(self.terminal, 4096).decode()
             shown = shown.partition(text)[2]
 
+    def wait_until_it_reads(self) -> None:
+        """The line editor misses a Ctrl-C in the moment between echoing a key and reading the next."""
+        while Path(f"/proc/{self.process.pid}/stat").read_text().rpartition(")")[2].split()[0] in "RD":
+            os.sched_yield()
+
     def leave(self) -> None:
         os.write(self.terminal, b"quit\n")
         self.assertEqual(self.process.wait(PATIENCE_SECONDS), 0)
@@ -292,6 +298,7 @@ class TerminalTest(DebuggerTest):
         self.type("continue\n", "continue", "\non", prompts=False)
         self.type("\x03", "Interrupted in invocation")
         self.type("half a line", "half a line", prompts=False)
+        self.wait_until_it_reads()
         self.type("\x03")
         self.type("print v[1] > 0u\n", "= true")
         self.leave()
