@@ -1,5 +1,7 @@
 #include "driver/command_buffer.h"
 
+#include <thread>
+
 #include "base/error.h"
 
 namespace lanewise::driver {
@@ -18,6 +20,14 @@ Result<> CommandBuffer::execute() const {
 
 CommandPool::~CommandPool() {
   for (const auto& [buffer, owner] : buffers) buffer->device.private_data.forget_object(buffer);
+}
+
+// Other drivers block in the kernel as a program winds up, and programs have come to count on that: one that exits with
+// its last lines still in the hands of a logging thread would lose them. Nothing else of ours gives up the core then.
+void destroy_command_pool(VkDevice device, VkCommandPool pool, const VkAllocationCallbacks*) {
+  from(device)->private_data.forget_object(pool);
+  delete from(pool);
+  std::this_thread::sleep_for(std::chrono::microseconds(1));
 }
 
 VkResult create_command_pool(VkDevice, const VkCommandPoolCreateInfo*, const VkAllocationCallbacks*,
