@@ -93,7 +93,7 @@ def entry_points(registry: Registry) -> tuple[list[str], list[str]]:
             target = f'Absent<"{plain}", PFN_{required.name}>'
         elif any(re.fullmatch(pattern, plain) for pattern in registry.offer["commands_with_no_work"]):
             target = f"NoWork<PFN_{required.name}>"
-        elif plain.startswith("vkDestroy") and types[0] == "VkDevice" and len(types) == 3 and types[1] != "VkCommandPool":
+        elif plain.startswith("vkDestroy") and types[0] == "VkDevice" and len(types) == 3 and "Command" not in plain:
             target = f"Guarded<destroy<{types[1]}>>"
         else:
             target = f"Guarded<{function}>"
