@@ -15,8 +15,9 @@ using EveryOperation = Embedder;
 INSTANTIATE_TEST_SUITE_P(Widths, EveryOperation, testing::Values(1, 8));
 
 TEST_P(EveryOperation, OfTheTgsiCorpusCanBeReplaced) {
+  if (!std::filesystem::is_directory(test::corpus_folder())) GTEST_SKIP() << "there is no " << test::corpus_folder();
   const std::vector<std::filesystem::path> files = test::corpus_files("tgsi", ".tgsi");
-  if (files.empty()) GTEST_SKIP() << "there is no corpus";
+  ASSERT_FALSE(files.empty());
   const Action zeros = [](Emitter&, const Call& call) {
     Values values;
     for (llvm::Type* type : call.results) values.push_back(llvm::Constant::getNullValue(type));

@@ -1,9 +1,8 @@
-// Outside jobs, from $LANEWISE_CORPUS or else beside the clone, on a device that computes nothing.
-#include <cstdlib>
-
+// Outside jobs, on a device that computes nothing.
 #include <gtest/gtest.h>
 
 #include "job/amber/fake_device.h"
+#include "support/corpus.h"
 
 namespace lanewise::test {
 namespace {
@@ -13,25 +12,18 @@ namespace fs = std::filesystem;
 class JobCorpus : public testing::Test {
  protected:
   void SetUp() override {
-    if (const char* given = std::getenv("LANEWISE_CORPUS")) root_ = given;
-    if (!fs::is_directory(root_)) GTEST_SKIP() << "there is no " << root_;
+    if (!fs::is_directory(corpus_folder())) GTEST_SKIP() << "there is no " << corpus_folder();
   }
 
-  std::vector<fs::path> jobs(std::string_view folder) const {
-    std::vector<fs::path> found;
-    for (const fs::directory_entry& entry : fs::recursive_directory_iterator(root_ / "amber" / folder)) {
-      if (entry.path().extension() == ".amber") found.push_back(entry.path());
-    }
+  static std::vector<fs::path> jobs(std::string_view folder) {
+    std::vector<fs::path> found = corpus_files(folder, ".amber");
     EXPECT_FALSE(found.empty());
     return found;
   }
-
- private:
-  fs::path root_ = fs::path(LANEWISE_SOURCE_DIR) / "../shared/corpus";
 };
 
 TEST_F(JobCorpus, NoComputeJobIsBadInput) {
-  for (const fs::path& path : jobs("compute")) {
+  for (const fs::path& path : jobs("amber/compute")) {
     const Result<job::Job> job = job::load_job(path);
     if (!job) {
       EXPECT_EQ(job.error().failure, Failure::unsupported) << job.error().to_string();
@@ -44,7 +36,7 @@ TEST_F(JobCorpus, NoComputeJobIsBadInput) {
 }
 
 TEST_F(JobCorpus, NoDrawJobIsBadInput) {
-  for (const fs::path& path : jobs("draw")) {
+  for (const fs::path& path : jobs("amber/draw")) {
     const Result<job::Job> job = job::load_job(path);
     EXPECT_TRUE(job || job.error().failure == Failure::unsupported) << path << ": " << error_of(job);
   }
