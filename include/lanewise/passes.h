@@ -15,7 +15,7 @@ Result<Changed> generate_initializers(spirv::Module& module);
 Result<Changed> decompose_initializers(spirv::Module& module);
 // Clears shared variables at the start of each entry point, before a barrier.
 Result<Changed> zero_workgroup_memory(spirv::Module& module);
-// Rewrites AMD's ballot, trinary and GCN instructions as core and KHR ones.
+// Rewrites AMD's ballot, trinary, GCN and explicit vertex instructions as core and KHR ones.
 Result<Changed> lower_amd(spirv::Module& module);
 // Rewrites pointer access chains as logical ones, and drops Addresses. Fails, saying why, where that is not legal.
 Result<Changed> logical_access_chains(spirv::Module& module);

@@ -5,8 +5,8 @@
 
 namespace lanewise::amber {
 
-// The text's lines must end in '\n' alone, as read_source() leaves them. What is valid AmberScript but outside its
-// compute and buffer part, such as a graphics pipeline, fails with Failure::unsupported.
+// The text's lines must end in '\n' alone, as read_source() leaves them. What is valid AmberScript but not
+// supported, such as ray tracing, fails with Failure::unsupported.
 Result<Script> parse(std::shared_ptr<const Source> source);
 
 // The numbers of a FILE TEXT, which are written as between DATA and END.

@@ -8,6 +8,9 @@
 namespace lanewise::amber {
 namespace {
 
+// Any deeper, and the first level of the largest framebuffer would have sides past 32 bits.
+constexpr uint32_t deepest_target_level = 17;
+
 constexpr uint32_t most_grid_cells = 1 << 22;
 
 // The words are in the order of the enumeration.
@@ -251,7 +254,8 @@ Result<bool> accept_target(Parser& parser, Ref<Buffer> buffer, Pipeline& pipelin
   Target& target =
       pipeline.graphics->colors[LW_TRY(words.take_count("the location", 0, limits::color_targets - 1))] = {buffer};
   if (words.accept("BASE_MIP_LEVEL"))
-    target.level = LW_TRY(words.take_count("the level", 0, parser.script[buffer].mip_levels - 1));
+    target.level =
+        LW_TRY(words.take_count("the level", 0, std::min(parser.script[buffer].mip_levels - 1, deepest_target_level)));
   return true;
 }
 

@@ -142,10 +142,6 @@ struct Buffer : Declaration {
   Initializer initializer;
 };
 
-enum class Filter : uint8_t { nearest, linear };
-enum class AddressMode : uint8_t { repeat, mirrored_repeat, clamp_to_edge, clamp_to_border, mirror_clamp_to_edge };
-enum class BorderColor : uint8_t { transparent_black, opaque_black, opaque_white };
-
 struct Sampler : Declaration {
   Filter magnify = Filter::nearest;
   Filter minify = Filter::nearest;

@@ -60,10 +60,6 @@ uint32_t alignment_of_texels(const Format& format) {
 
 }  // namespace
 
-bool is_buffer(const spirv::Resource& resource) {
-  return resource.kind == spirv::ResourceKind::storage_buffer || resource.kind == spirv::ResourceKind::uniform_buffer;
-}
-
 BoundKernel::BoundKernel(Device& device, std::unique_ptr<Kernel> kernel, PushConstants push_constants)
     : device_(&device),
       kernel_(std::move(kernel)),

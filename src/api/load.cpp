@@ -11,7 +11,7 @@
 #include "front/rs/compile.h"
 #include "front/tgsi/compile.h"
 #include "script/metadata.h"
-#include "spirv/call_tree.h"
+#include "spirv/call_limits.h"
 #include "spirv/with_lines.h"
 
 namespace lanewise {

@@ -15,8 +15,7 @@ namespace lanewise {
 struct Script::State {
   template <typename T>
   Result<T> placed(Result<T> result) const {
-    if (result) return result;
-    return located(std::move(result).error(), origin);
+    return located(std::move(result), origin);
   }
 
   template <typename Work>

@@ -15,8 +15,7 @@ struct Shader::State {
   // Errors are about this shader, unless they know better.
   template <typename T>
   Result<T> placed(Result<T> result) const {
-    if (result) return result;
-    return located(std::move(result).error(), origin);
+    return located(std::move(result), origin);
   }
 
   Result<> prepare(const spirv::Module& module, const ShaderOptions& options) {

@@ -27,7 +27,8 @@ Result<spirv::Module> compile_glsl_file(const std::shared_ptr<const Source>& sou
   for_fragment.stage = spv::ExecutionModel::Fragment;
   const std::string text = fmt::format(surroundings, path.filename().string());
   Result<spirv::Module> wrapped = glsl::compile(make_source(path.string() + " (around mainImage)", text), for_fragment);
-  return wrapped || !(mentions("main(") || mentions("main (")) ? std::move(wrapped) : glsl::compile(source, options);
+  const bool may_be_whole = mentions("#version") || mentions("main(") || mentions("main (");
+  return wrapped || !may_be_whole ? std::move(wrapped) : glsl::compile(source, options);
 }
 
 bool is_shadertoy(const spirv::Module& module) { return module.find_named("shadertoy_color") != spirv::Id::none; }

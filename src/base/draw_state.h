@@ -7,6 +7,9 @@
 
 namespace lanewise {
 
+enum class Filter : uint8_t { nearest, linear };
+enum class AddressMode : uint8_t { repeat, mirrored_repeat, clamp_to_edge, clamp_to_border, mirror_clamp_to_edge };
+enum class BorderColor : uint8_t { transparent_black, opaque_black, opaque_white };
 enum class CompareOp : uint8_t { never, less, equal, less_or_equal, greater, not_equal, greater_or_equal, always };
 enum class Topology : uint8_t { point_list, line_list, line_strip, triangle_list, triangle_strip, triangle_fan };
 enum class PolygonMode : uint8_t { fill, line, point };

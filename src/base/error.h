@@ -38,6 +38,11 @@ Location in_file(std::string name);
 
 // Gives `location` to the diagnostics that have none, for a caller who knows more than the callee did.
 Error located(Error error, const Location& location);
+template <typename T>
+Result<T> located(Result<T> result, const Location& location) {
+  if (result) return result;
+  return located(std::move(result).error(), location);
+}
 
 [[noreturn]] void broken_invariant(const char* what, const char* file, int line);
 

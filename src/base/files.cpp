@@ -1,9 +1,9 @@
 #include "base/files.h"
 
 #include <algorithm>
+#include <cctype>
 #include <cerrno>
 #include <cstdio>
-#include <cstring>
 
 #include <unistd.h>
 
@@ -106,6 +106,16 @@ Result<> write_file(const fs::path& path, std::span<const std::byte> bytes) {
 
 Result<> write_file(const fs::path& path, std::string_view text) {
   return write_file(path, std::as_bytes(std::span(text)));
+}
+
+std::string uri_of(std::string_view path) {
+  std::string uri = path.starts_with('/') ? "file://" : "";
+  for (const unsigned char byte : path) {
+    const bool is_plain =
+        (byte < 0x80 && std::isalnum(byte) != 0) || std::string_view("-._~/").find(byte) != std::string_view::npos;
+    uri += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", byte);
+  }
+  return uri;
 }
 
 std::string lower_case_ending(const fs::path& path) {

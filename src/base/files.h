@@ -22,6 +22,9 @@ std::shared_ptr<const Source> make_source(std::string name, std::string_view tex
 Result<> write_file(const std::filesystem::path& path, std::span<const std::byte> bytes);
 Result<> write_file(const std::filesystem::path& path, std::string_view text);
 
+// A relative path stays relative.
+std::string uri_of(std::string_view path);
+
 // ".spv" for "A.SPV".
 std::string lower_case_ending(const std::filesystem::path& path);
 

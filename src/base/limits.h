@@ -13,6 +13,8 @@ constexpr uint64_t picture_pixels = uint64_t{1} << 28;
 // In an array of descriptors that is bound from the command line.
 constexpr uint32_t named_descriptors = 1024;
 
+constexpr uint32_t threads = 1024;
+constexpr uint32_t subgroup_invocations = 64;
 constexpr uint32_t workgroup_invocations = 1024;
 constexpr uint64_t shared_bytes = uint64_t{1} << 20;   // per workgroup
 constexpr uint64_t private_bytes = uint64_t{1} << 20;  // per invocation
@@ -45,6 +47,9 @@ constexpr uint32_t token_bytes = 64;
 constexpr uint32_t expression_depth = 2048;
 // In one constructor: the most that an instruction has room for.
 constexpr uint32_t composite_parts = 65'532;
+// The most that SPIR-V allows.
+constexpr uint32_t struct_members = 16'383;
+constexpr uint32_t switch_cases = 16'383;
 // In one constant of GLSL.
 constexpr uint32_t constant_scalars = 1 << 20;
 constexpr uint32_t framebuffer_side = 16'384;
@@ -57,6 +62,7 @@ constexpr uint32_t script_bytes = 1 << 30;
 constexpr uint32_t script_image_bytes = 16 << 20;
 constexpr uint32_t script_parts = 1 << 16;
 constexpr uint32_t script_type_depth = 64;
+constexpr uint32_t script_user_data_bytes = 64 << 10;
 // GLSL files that include one another.
 constexpr uint32_t include_depth = 64;
 // The #include lines that one shader or script reaches, with repeats.

@@ -1,6 +1,6 @@
 #include "check/non_finite.h"
 
-#include <algorithm>
+#include <cmath>
 
 #include <fmt/format.h>
 

@@ -7,16 +7,10 @@
 #include <fnmatch.h>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace lanewise::check {
 namespace {
-
-constexpr std::string_view blanks = " \t";
-
-std::string_view trimmed(std::string_view text) {
-  text.remove_prefix(std::min(text.find_first_not_of(blanks), text.size()));
-  return text.substr(0, text.find_last_not_of(blanks) + 1);
-}
 
 // Brackets are common in the names of variables, so only * and ? are special.
 std::string glob_of(std::string_view pattern) {

@@ -17,7 +17,8 @@ Result<Status> check(const CheckArguments& arguments) {
   const CheckOutcome outcome = check_file(arguments.run, arguments.check, suppressions);
   diversion.reset();
   const bool ran_to_end = !outcome.failure || outcome.failure->failure == Failure::wrong_result;
-  if (!ran_to_end && outcome.findings.empty()) return *outcome.failure;
+  const bool has_run = ran_to_end || outcome.failure->failure == Failure::timed_out || !outcome.findings.empty();
+  if (!has_run) return *outcome.failure;
 
   Json results = Json::array();
   Json findings = Json::array();
@@ -35,7 +36,7 @@ Result<Status> check(const CheckArguments& arguments) {
     outcome.print(file);
     const std::string others =
         outcome.suppressed != 0 ? fmt::format(", but for {} suppressed", outcome.suppressed) : "";
-    if (outcome.findings.empty()) print_error(fmt::format("{}: no findings{}\n", file, others));
+    if (ran_to_end && outcome.findings.empty()) print_error(fmt::format("{}: no findings{}\n", file, others));
   }
   return outcome.status();
 }

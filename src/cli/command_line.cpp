@@ -2,12 +2,13 @@
 #include "cli/command_line.h"
 
 #include <bit>
-#include <charconv>
 #include <cmath>
 
 #include <CLI/CLI.hpp>
 
 #include "base/error.h"
+#include "base/limits.h"
+#include "base/text.h"
 #include "cli/terminal.h"
 #include "exec/settings.h"
 
@@ -15,7 +16,6 @@ namespace lanewise::cli {
 namespace {
 
 constexpr uint32_t most_lanes = 64;
-constexpr uint32_t most_threads = 1024;
 constexpr uint32_t most_runs = 1'000'000;
 
 // Decimal only: CLI11 alone would read "010" as eight.
@@ -23,8 +23,8 @@ template <typename Number>
 void add_number(CLI::App& command, const std::string& flag, Number& number, const std::string& help,
                 const std::string& wanted, std::function<bool(Number)> is_allowed) {
   const auto read = [&number, flag, wanted, is_allowed = std::move(is_allowed)](const std::string& text) {
-    const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), number);
-    if (problem == std::errc() && end == text.data() + text.size() && is_allowed(number)) return;
+    const std::optional<Number> given = whole_text_as<Number>(text);
+    if (given && is_allowed(*given)) return void(number = *given);
     throw CLI::ValidationError(fmt::format("{} takes {}, not '{}'", flag.substr(flag.find("--")), wanted, text));
   };
   command.add_option_function<std::string>(flag, read, help)->type_name(std::is_integral_v<Number> ? "N" : "SECONDS");
@@ -54,11 +54,14 @@ void add_flags(CLI::App& command, SourceFlags& flags) {
   add_list(command, "-D", flags.defines, "NAME[=VALUE]", "Define a GLSL macro");
   add_list(command, "-I", flags.include_folders, "FOLDER", "Look there for #include files");
   command.add_flag("-g", flags.has_debug_info, "Describe the source's scopes, variables and types for debuggers");
-  command.add_option("--target-env", flags.target_env, "Compile for vulkan1.0 to vulkan1.4")->type_name("ENV");
+  command.add_option("--target-env", flags.target_env, "Compile for vulkan1.0 to vulkan1.4, or spv1.0 to spv1.6")
+      ->type_name("ENV");
 }
 
 void add_flags(CLI::App& command, ShaderFlags& flags) {
-  command.add_option("FILE", flags.file, "A .comp, .glsl, .tgsi, .rs, .spv or .spvasm shader, or an .amber job")
+  command
+      .add_option("FILE", flags.file,
+                  "A .comp, .vert, .frag, .glsl, .tgsi, .rs, .spv or .spvasm shader, or an .amber job")
       ->required()
       ->option_text(" ");
   command.add_option("--entry", flags.entry, "The entry point or kernel, of several")->type_name("NAME");
@@ -79,7 +82,7 @@ void add_flags(CLI::App& command, CodeFlags& flags) {
 
 void add_flags(CLI::App& command, DeviceFlags& flags) {
   command.add_option("--device", flags.name, "One that 'lanewise devices' lists (default: cpu)")->type_name("NAME");
-  add_count(command, "-j,--jobs", flags.jobs, most_threads, "Cores to use (default: all)");
+  add_count(command, "-j,--jobs", flags.jobs, limits::threads, "Cores to use (default: all)");
   const std::string by_default = flags.timeout > 0 ? fmt::format(" (default: {}; 0 for none)", flags.timeout) : "";
   add_timeout(command, flags.timeout, "Stop a job or shader that takes longer" + by_default);
   add_flags(command, flags.code);
@@ -273,7 +276,7 @@ void add_flags(CLI::App& command, OptArguments& arguments) {
 void add_flags(CLI::App& command, ExecArguments& arguments) {
   command.add_option("--device", arguments.device, "cpu or reference (default: cpu)")->type_name("NAME");
   add_lanes(command, "--subgroup-size", arguments.subgroup_size, "The only size offered (default: 32, and 4 to 64)");
-  add_count(command, "-j,--jobs", arguments.jobs, most_threads, "Cores to use (default: all)");
+  add_count(command, "-j,--jobs", arguments.jobs, limits::threads, "Cores to use (default: all)");
   command.add_flag("--profile", arguments.profiles, "Print each pipeline's time to compile and to run");
   command.add_flag("--check", arguments.checks, "Run each dispatch under the checker; findings make the status 1");
   command.add_flag("--nan", arguments.finds_non_finite, "Also report what makes a NaN or an infinity");

@@ -16,11 +16,7 @@ namespace {
 using spirv::ValueLayout;
 
 Json value_json(const ValueLayout& layout, const std::byte* bytes) {
-  if (layout.scalar) {
-    // JSON has no infinity and no NaN, so those stay text.
-    const std::string text = format_scalar(*layout.scalar, bytes);
-    return Json::accept(text) ? Json::parse(text) : Json(text);
-  }
+  if (layout.scalar) return scalar_json(format_scalar(*layout.scalar, bytes));
   Json whole;
   for (uint32_t index = 0; index < layout.part_count(); ++index) {
     const ValueLayout& part = layout.part(index);

@@ -5,6 +5,8 @@
 
 #include <fmt/core.h>
 
+#include "base/files.h"
+
 namespace lanewise::cli {
 namespace {
 
@@ -35,16 +37,6 @@ Json site_json(const check::Site& site) {
     json["stack"].back().update(place_json(frame.location));
   }
   return json;
-}
-
-std::string uri_of(std::string_view path) {
-  std::string uri = path.starts_with('/') ? "file://" : "";
-  for (const unsigned char byte : path) {
-    const bool is_plain =
-        (byte < 0x80 && std::isalnum(byte) != 0) || std::string_view("-._~/").find(byte) != std::string_view::npos;
-    uri += is_plain ? std::string(1, byte) : fmt::format("%{:02X}", byte);
-  }
-  return uri;
 }
 
 Json sarif_text(const std::string& text) { return {{"text", text}}; }

@@ -90,13 +90,10 @@ Json entry_point_of(const Module& module, const spirv::EntryPoint& entry) {
 }
 
 Json constant_of(const spirv::SpecConstant& constant) {
-  // JSON has no infinity or NaN, so those stay text.
-  const std::string text = spirv::format_scalar(constant.type, constant.default_bits);
-  const Json value = Json::parse(text, nullptr, /*allow_exceptions=*/false);
   return {{"id", constant.spec_id},
           {"name", constant.name},
           {"type", spirv::scalar_type_name(constant.type)},
-          {"default", value.is_discarded() ? Json(text) : value}};
+          {"default", scalar_json(spirv::format_scalar(constant.type, constant.default_bits))}};
 }
 
 // A string with no quotes, or a number.

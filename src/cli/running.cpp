@@ -1,5 +1,7 @@
 #include "cli/running.h"
 
+#include <map>
+
 #include "base/error.h"
 #include "cli/job_files.h"
 #include "cli/supervisor.h"
@@ -54,8 +56,14 @@ Result<> check_run_arguments(const RunArguments& arguments) {
     return error(in_file(file), "{} is for one shader; a job says for itself what to run", *flag);
   }
   const job::ShaderRequest request = LW_TRY(parse_request(arguments));
+  std::map<std::filesystem::path, const job::Transfer*> written;
   for (const job::Transfer& output : request.outputs) {
-    if (!output.is_printed()) LW_TRY(check_writable(output.file));
+    if (output.is_printed()) continue;
+    LW_TRY(check_writable(output.file));
+    const auto [earlier, is_new] = written.try_emplace(output.file.lexically_normal(), &output);
+    if (is_new) continue;
+    return error(earlier->second->place(), "both '{}' and '{}' would be written to it", earlier->second->name,
+                 output.name);
   }
   return {};
 }

@@ -1,8 +1,8 @@
 // lanewise test: many jobs, several at a time and each in a process of its own, reported in order.
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "cli/checked_suite.h"
 #include "cli/child.h"
 #include "cli/commands.h"
@@ -16,11 +16,7 @@ namespace lanewise::cli {
 namespace {
 
 // 0 if it is not a number.
-size_t count_in(std::string_view text) {
-  size_t count = 0;
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), count);
-  return problem == std::errc() && end == text.end() ? count : 0;
-}
+size_t count_in(std::string_view text) { return whole_text_as<size_t>(text).value_or(0); }
 
 // Every Nth job, so that a folder of slow ones is shared out.
 Result<std::vector<std::string>> shard_of(const std::vector<std::string>& files, std::string_view shard) {

@@ -43,8 +43,10 @@ Result<> check_writable(const fs::path& path) {
   const fs::file_status status = fs::status(path, ignored);
   if (fs::is_directory(status)) return error(file, "cannot write it: it is a folder");
 
-  const fs::path must_allow = fs::exists(status) ? path : path.parent_path() / ".";
-  if (access(must_allow.c_str(), W_OK) == 0) return {};
+  // A plain file is replaced by a new one in its folder.
+  const bool is_allowed = !fs::exists(status) || access(path.c_str(), W_OK) == 0;
+  const fs::path folder = (fs::exists(status) ? fs::canonical(path, ignored) : path).parent_path() / ".";
+  if (is_allowed && (fs::is_other(status) || access(folder.c_str(), W_OK) == 0)) return {};
   return error(file, "cannot write it: {}", std::generic_category().message(errno));
 }
 

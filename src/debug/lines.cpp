@@ -1,6 +1,5 @@
 #include "debug/lines.h"
 
-#include <algorithm>
 #include <set>
 
 #include "back/reference/branches.h"

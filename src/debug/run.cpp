@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include <fmt/core.h>
-
 #include "debug/waiting.h"
 
 namespace lanewise::debug {

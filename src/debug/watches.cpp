@@ -53,14 +53,15 @@ std::string change_text(Variable before, Variable after, uint64_t changed) {
                      after.text(most_scalars_of_a_change));
 }
 
-}  // namespace
-
+// What tells shaders apart from one run to the next.
 std::string shader_key(const symbols::Symbols& symbols) {
   const reference::Program& program = *symbols.program;
   const Location& start = symbols.position(program.start - 1).location;
   return fmt::format("{} {} {} {}:{}", program.entry.name, program.module.id_bound(), program.operations.size(),
                      start.source ? start.source->name : "", symbols.position(0).location.line);
 }
+
+}  // namespace
 
 Result<Watched> watched_of(const Variable& value, const View& view) {
   if (value.storage == Storage::computed || value.layout->size() == 0 ||

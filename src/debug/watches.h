@@ -6,9 +6,6 @@
 
 namespace lanewise::debug {
 
-// What tells shaders apart from one run to the next.
-std::string shader_key(const symbols::Symbols& symbols);
-
 // Fails for a value that lies nowhere.
 Result<Watched> watched_of(const Variable& value, const View& view);
 

@@ -9,10 +9,6 @@
 namespace lanewise::driver {
 namespace {
 
-bool holds_integers(const Format& format) {
-  return format.channels[0].encoding == Encoding::uint || format.channels[0].encoding == Encoding::sint;
-}
-
 // Scaled formats are for vertices, and a stencil is of no use without drawing.
 bool is_worth_offering(const Format& format) {
   const Channel& first = format.channels[0];

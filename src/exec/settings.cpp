@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
 #include <cstdlib>
 #include <ranges>
 
@@ -11,6 +10,8 @@
 
 #include "base/error.h"
 #include "base/files.h"
+#include "base/limits.h"
+#include "base/text.h"
 
 namespace lanewise::exec {
 namespace {
@@ -21,11 +22,7 @@ std::string_view variable(const char* name, std::string_view otherwise = "") {
 }
 
 // 0 if it is no number.
-uint64_t number_in(std::string_view text) {
-  uint64_t number = 0;
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
-  return problem == std::errc() && end == text.end() ? number : 0;
-}
+uint64_t number_in(std::string_view text) { return whole_text_as<uint64_t>(text).value_or(0); }
 
 std::vector<std::string> between_commas(std::string_view text) {
   std::vector<std::string> pieces;
@@ -89,7 +86,7 @@ Result<Settings> Settings::from_environment() {
   if (device != "cpu" && device != "reference")
     return error({}, "LANEWISE_DEVICE takes cpu or reference, not '{}'", device);
   settings.is_reference = device == "reference";
-  settings.threads = LW_TRY(count_in("LANEWISE_JOBS", 1024));
+  settings.threads = LW_TRY(count_in("LANEWISE_JOBS", limits::threads));
   settings.subgroup_size = LW_TRY(count_in("LANEWISE_SUBGROUP_SIZE", 64));
   if (settings.subgroup_size != 0 && !std::has_single_bit(settings.subgroup_size)) {
     return error({}, "LANEWISE_SUBGROUP_SIZE takes a power of two, not {}", settings.subgroup_size);

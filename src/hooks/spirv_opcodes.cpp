@@ -16,8 +16,7 @@ using spirv::Instruction;
 using spv::Op;
 
 bool uses_image(Op opcode) {
-  return opcode == Op::OpImageTexelPointer ||
-         (opcode >= Op::OpImageSampleImplicitLod && opcode <= Op::OpImageQuerySamples && opcode != Op::OpImage);
+  return opcode >= Op::OpImageSampleImplicitLod && opcode <= Op::OpImageQuerySamples && opcode != Op::OpImage;
 }
 
 // Whether each component of the result follows from the same one of each operand, given that their sizes agree.
@@ -66,6 +65,10 @@ class SiteMaker {
   void visit(const Instruction& instruction) {
     const std::string_view name = name_of(instruction);
     if (replaced_.contains(name)) return replace(instruction, name);
+    if (instruction.opcode() == Op::OpImageTexelPointer) {
+      return edit_.fail(unsupported(module_.location_of(instruction),
+                                    "an atomic on an image needs an action for the TGSI opcode that made it"));
+    }
     if (!uses_image(instruction.opcode())) return;
     edit_.fail(unsupported(module_.location_of(instruction),
                            "images are the embedder's, so {} needs an action, or else the TGSI opcode that made it",

@@ -1,6 +1,5 @@
 // Ids keep their order, so a module that has no gaps is left as it is.
 #include <lanewise/passes.h>
-#include <lanewise/spirv/uses.h>
 
 #include "passes/cloning.h"
 

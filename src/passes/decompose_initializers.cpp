@@ -5,7 +5,8 @@
 #include <lanewise/passes.h>
 
 #include "base/error.h"
-#include "passes/entry_code.h"
+#include "passes/editing.h"
+#include "spirv/interfaces.h"
 
 namespace lanewise::passes {
 namespace {

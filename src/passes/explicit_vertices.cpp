@@ -10,8 +10,8 @@
 #include <lanewise/spirv/transformer.h>
 
 #include "base/error.h"
-#include "passes/entry_code.h"
-#include "passes/one_entry.h"
+#include "passes/editing.h"
+#include "spirv/interfaces.h"
 
 namespace lanewise::passes {
 namespace {
@@ -48,13 +48,11 @@ class VertexLowering {
     return root;
   }
 
-  Id pointee_of(Id pointer) const { return module_.at(module_.at(pointer).type()).id_operand(1); }
-
   Id per_vertex_twin(Id input) {
     Id& twin = twins_[input];
     if (twin != Id::none) return twin;
-    twin =
-        build_.global_variable(spv::StorageClass::Input, build_.array_type(pointee_of(input), build_.uint_constant(3)));
+    twin = build_.global_variable(spv::StorageClass::Input,
+                                  build_.array_type(pointee_of(module_, input), build_.uint_constant(3)));
     build_.decorate(twin, Decoration::PerVertexKHR);
     build_.name(twin, module_.name(input));
     for (const Decoration kept : {Decoration::Location, Decoration::Component}) {
@@ -95,7 +93,7 @@ class VertexLowering {
     if (*which == BuiltIn::BaryCoordPullModelAMD) {
       const Id inverse_w =
           build_.extract(build_.load(build_.built_in(BuiltIn::FragCoord, build_.vector_type(real, 4))), {3});
-      value = build_.construct(pointee_of(root), {inverse_w, build_.multiply(value, inverse_w)});
+      value = build_.construct(pointee_of(module_, root), {inverse_w, build_.multiply(value, inverse_w)});
     }
     indices.empty() ? edit_.replace(Op::OpCopyObject, {value})
                     : edit_.replace(Op::OpVectorExtractDynamic, {value, indices[0]});

@@ -48,7 +48,7 @@ constexpr ListedPass listed_passes[] = {
     {{"generate-initializers", "", "gives a null initialiser to variables that have none"}, plain<generate_initializers>},
     {{"decompose-initializers", "", "turns initialisers into stores"}, plain<decompose_initializers>},
     {{"zero-workgroup-memory", "", "clears shared variables at entry, with a barrier"}, plain<zero_workgroup_memory>},
-    {{"lower-amd", "", "rewrites AMD's ballot, trinary and GCN instructions as core and KHR ones"}, plain<lower_amd>},
+    {{"lower-amd", "", "rewrites AMD's ballot, trinary, GCN and explicit vertex instructions as core and KHR ones"}, plain<lower_amd>},
     {{"logical-access-chains", "", "makes pointer chains logical, and drops Addresses"}, plain<logical_access_chains>},
     {{"merge-globals", "A+B", "moves these private globals into one shared storage buffer"}, merge_globals},
     {{"specialize", "ID:VALUE+...", "fixes every specialisation constant; ID may be a name"}, specialize_by_text},

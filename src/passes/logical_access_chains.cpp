@@ -8,6 +8,7 @@
 #include <lanewise/spirv/io.h>
 
 #include "base/error.h"
+#include "passes/editing.h"
 
 namespace lanewise::passes {
 namespace {
@@ -137,12 +138,8 @@ void drop_physical_declarations(spirv::Module& module) {
     return capability == Capability::Addresses || (capability == Capability::Linkage && !links) ||
            (capability == Capability::Kernel && !has_kernel);
   };
-  for (const spirv::Section section : {spirv::Section::capabilities, spirv::Section::imports}) {
-    spirv::InstructionList& list = module.section(section);
-    for (auto next = list.begin(); next != list.end();) {
-      if (Instruction& declared = *next++; is_unused(declared)) module.erase(list, declared);
-    }
-  }
+  erase_where(module, spirv::Section::capabilities, is_unused);
+  erase_where(module, spirv::Section::imports, is_unused);
 
   Instruction& model = *module.section(spirv::Section::memory_model).first();
   if (static_cast<spv::AddressingModel>(model.operand(0)) != spv::AddressingModel::PhysicalStorageBuffer64) {

@@ -1,4 +1,4 @@
-// Rewrites AMD's ballot, trinary and GCN instructions as core and KHR ones.
+// Rewrites AMD's ballot, trinary, GCN and explicit vertex instructions as core and KHR ones.
 //
 // A lane's index comes from counting bits rather than from a built-in, so no entry point gains an input.
 #include <algorithm>
@@ -11,6 +11,7 @@
 #include <lanewise/passes.h>
 
 #include "base/error.h"
+#include "passes/editing.h"
 #include "passes/explicit_vertices.h"
 
 namespace lanewise::passes {
@@ -282,18 +283,14 @@ class AmdLowering {
 };
 
 Changed drop_amd_declarations(spirv::Module& module) {
+  const auto is_amd = [](const Instruction& declared) {
+    return declared.opcode() == Op::OpCapability ? declared.operand(0) == static_cast<uint32_t>(Capability::Groups)
+                                                 : is_lowered_extension(declared.string_operand(0));
+  };
   Changed changed = Changed::no;
   for (const spirv::Section section :
        {spirv::Section::capabilities, spirv::Section::extensions, spirv::Section::imports}) {
-    spirv::InstructionList& list = module.section(section);
-    for (auto next = list.begin(); next != list.end();) {
-      Instruction& declared = *next++;
-      const bool is_amd = declared.opcode() == Op::OpCapability
-                              ? declared.operand(0) == static_cast<uint32_t>(Capability::Groups)
-                              : is_lowered_extension(declared.string_operand(0));
-      if (is_amd) module.erase(list, declared);
-      changed |= spirv::changed_if(is_amd);
-    }
+    changed |= spirv::changed_if(erase_where(module, section, is_amd));
   }
   return changed;
 }

@@ -15,7 +15,10 @@
 #include <lanewise/spirv/uses.h>
 
 #include "base/error.h"
+#include "base/limits.h"
+#include "passes/editing.h"
 #include "passes/stored_types.h"
+#include "spirv/interfaces.h"
 
 namespace lanewise::passes {
 namespace {
@@ -27,7 +30,6 @@ using spv::Op;
 constexpr std::string_view merged_offsets_prefix = ".rsov.ExportedVars:";
 constexpr uint64_t most_image_bytes = 130'000;  // two digits each must fit one instruction
 constexpr uint64_t most_conversion_steps = 65'000;
-constexpr size_t most_merged_variables = 16'383;
 
 bool derives_pointer(Op opcode) {
   return opcode == Op::OpAccessChain || opcode == Op::OpInBoundsAccessChain || opcode == Op::OpCopyObject;
@@ -35,8 +37,8 @@ bool derives_pointer(Op opcode) {
 
 Result<std::vector<Id>> find_private_variables(const spirv::Module& module, const std::vector<std::string>& names) {
   if (names.empty()) return error({}, "merge-globals needs the names of variables, as in merge-globals=a+b");
-  if (names.size() > most_merged_variables)
-    return unsupported({}, "a buffer has at most {} members", most_merged_variables);
+  if (names.size() > limits::struct_members)
+    return unsupported({}, "a buffer has at most {} members", limits::struct_members);
   std::multimap<std::string, Id> by_name;
   for (const Instruction& global : module.section(spirv::Section::globals)) {
     if (global.opcode() != Op::OpVariable) continue;
@@ -122,7 +124,7 @@ class GlobalMerger {
     std::vector<Id> types;
     for (const Id variable : variables_) {
       members_.emplace(variable, static_cast<uint32_t>(types.size()));
-      types.push_back(pointee_of(variable));
+      types.push_back(pointee_of(module_, variable));
       const Result<StoredTypes::Form> form = stored_.form_of(types.back());
       if (!form) return located(form.error(), module_.location_of(module_.at(variable)));
     }
@@ -136,7 +138,6 @@ class GlobalMerger {
       if (is_coherent) build_.decorate_member(block.type, member, spv::Decoration::Coherent);
     }
 
-    if (module_.version() < spirv::version_word(1, 3)) build_.require_extension("SPV_KHR_storage_buffer_storage_class");
     buffer_ = build_.global_variable(spv::StorageClass::StorageBuffer, block.type);
     build_.name(buffer_, "__GPUBlock");
     build_.decorate(buffer_, spv::Decoration::DescriptorSet, {0});
@@ -186,14 +187,14 @@ class GlobalMerger {
       const Id variable = instruction.id_operand(index);
       if (!members_.contains(variable)) continue;
       const Id pointer = build_.access_chain(buffer_, {build_.constant(build_.uint_type(), members_.at(variable))});
-      private_pointees_[pointer] = pointee_of(variable);
+      private_pointees_[pointer] = pointee_of(module_, variable);
       module_.set_operand(instruction, index, pointer);
     }
 
     const Op opcode = instruction.opcode();
     if (opcode == Op::OpExtInst) return {};  // modf and frexp write numbers, whose form is the same
     if (derives_pointer(opcode)) {
-      const Id pointee = pointee_of(instruction.result());
+      const Id pointee = pointee_of(module_, instruction.result());
       private_pointees_[instruction.result()] = pointee;
       module_.set_type(instruction,
                        build_.pointer_type(spv::StorageClass::StorageBuffer, LW_TRY(stored_.form_of(pointee)).type));
@@ -221,7 +222,7 @@ class GlobalMerger {
       module_.set_operand(access, 1, stored_.convert(access.id_operand(1), form.type));
     } else {
       build_.replace(access, Op::OpStore,
-                     {pointer, stored_.convert(build_.load(access.id_operand(1)), pointee_of(pointer))});
+                     {pointer, stored_.convert(build_.load(access.id_operand(1)), pointee_of(module_, pointer))});
     }
     return {};
   }
@@ -229,7 +230,7 @@ class GlobalMerger {
   // Only from SPIR-V 1.4 does an entry point list such variables.
   void update_interfaces() {
     for (Instruction& entry : module_.section(spirv::Section::entry_points)) {
-      const size_t first = 2 + entry.string_operand(2).size() / 4 + 1;
+      const size_t first = interface_start(entry);
       spirv::Operands operands;
       operands.add_all(entry.operands().first(first));
       bool uses_buffer = false;
@@ -252,8 +253,6 @@ class GlobalMerger {
       module_.set_operand(info, index, none.result());
     });
   }
-
-  Id pointee_of(Id pointer) const { return module_.at(module_.at(pointer).type()).id_operand(1); }
 
   spirv::Module& module_;
   spirv::Builder build_;

@@ -4,6 +4,7 @@
 #include <lanewise/spirv/reflect.h>
 
 #include "base/error.h"
+#include "passes/editing.h"
 #include "spirv/grammar.h"
 
 namespace lanewise::passes {

@@ -9,6 +9,7 @@
 #include <lanewise/spirv/control_flow.h>
 #include <lanewise/spirv/uses.h>
 
+#include "passes/editing.h"
 #include "passes/local_values.h"
 
 namespace lanewise::passes {
@@ -39,7 +40,7 @@ class Promoter {
       blocks_.emplace(block.id(), &block);
     }
     for (const Instruction& each : function_.blocks().front().instructions()) {
-      if (each.opcode() == Op::OpVariable && plain.contains(pointee_of(each.result()))) consider(each);
+      if (each.opcode() == Op::OpVariable && plain.contains(pointee_of(module_, each.result()))) consider(each);
     }
     if (variables_.empty()) return Changed::no;
     place_phis();
@@ -70,11 +71,9 @@ class Promoter {
     std::vector<std::pair<Id, Id>> incoming;  // value and predecessor
   };
 
-  Id pointee_of(Id pointer) const { return module_.at(module_.at(pointer).type()).id_operand(1); }
-
   // Nothing unless every index is a constant that is known to be in bounds.
   std::optional<Part> follow(Part part, const Instruction& chain) const {
-    const Instruction* type = &module_.at(pointee_of(chain.id_operand(0)));
+    const Instruction* type = &module_.at(pointee_of(module_, chain.id_operand(0)));
     for (const uint32_t operand : chain.operands().subspan(1)) {
       const bool is_struct = type->opcode() == Op::OpTypeStruct;
       uint64_t count = is_struct ? type->operand_count() : type->operand(1);
@@ -96,8 +95,9 @@ class Promoter {
   }
 
   void consider(const Instruction& declaration) {
-    Variable variable{
-        pointee_of(declaration.result()), declaration.operand_count() > 1 ? declaration.id_operand(1) : Id::none, {}};
+    Variable variable{pointee_of(module_, declaration.result()),
+                      declaration.operand_count() > 1 ? declaration.id_operand(1) : Id::none,
+                      {}};
     std::vector<std::pair<Id, Part>> pointers = {{declaration.result(), Part{variables_.size(), {}, false}}};
     for (size_t next = 0; next < pointers.size(); ++next) {
       const auto [pointer, part] = pointers[next];

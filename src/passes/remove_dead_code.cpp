@@ -1,5 +1,5 @@
 // Marks from the entry points and their effects backwards, so values that only feed each other around a loop go too.
-// Branches and loops stay, as do inputs and outputs, and whatever debug information mentions.
+// Loops stay, as do branches that are not constant, inputs, outputs, and whatever debug information mentions.
 #include <algorithm>
 #include <unordered_set>
 
@@ -7,8 +7,8 @@
 #include <lanewise/spirv/uses.h>
 
 #include "base/error.h"
-#include "passes/entry_code.h"
 #include "passes/prune_blocks.h"
+#include "spirv/interfaces.h"
 
 namespace lanewise::passes {
 namespace {

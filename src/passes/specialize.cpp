@@ -5,6 +5,7 @@
 #include <lanewise/spirv/layout.h>
 
 #include "base/error.h"
+#include "passes/editing.h"
 #include "spirv/newer.h"
 #include "spirv/replicated.h"
 
@@ -70,13 +71,9 @@ void freeze_constants(Module& module, const spirv::Constants& constants) {
 }
 
 void remove_spec_ids(Module& module) {
-  spirv::InstructionList& annotations = module.section(Section::annotations);
-  for (auto at = annotations.begin(); at != annotations.end();) {
-    Instruction& annotation = *at++;
-    if (annotation.opcode() == Op::OpDecorate && spv::Decoration{annotation.operand(1)} == spv::Decoration::SpecId) {
-      module.erase(annotations, annotation);
-    }
-  }
+  erase_where(module, Section::annotations, [](const Instruction& each) {
+    return each.opcode() == Op::OpDecorate && spv::Decoration{each.operand(1)} == spv::Decoration::SpecId;
+  });
 }
 
 uint64_t length_of(const Module& module, const Instruction& array) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/multiples.h"
 
 namespace lanewise::passes {
 namespace {
@@ -13,10 +14,6 @@ using spv::Op;
 
 constexpr uint64_t most_stored_bytes = uint64_t{1} << 27;  // all that Vulkan promises a storage buffer
 constexpr uint32_t deepest_stored_type = 255;
-
-uint64_t aligned_offset(uint64_t offset, uint32_t alignment) {
-  return (offset + alignment - 1) / alignment * alignment;
-}
 
 Error too_large_to_store() { return unsupported({}, "the buffer would have more than {} bytes", most_stored_bytes); }
 
@@ -38,7 +35,7 @@ Result<StoredTypes::Form> StoredTypes::struct_of(const std::vector<Id>& members)
   Form whole = {.type = build_.struct_type(types)};
   for (uint32_t index = 0; index < members.size(); ++index) {
     const Form& member = forms_.at(members[index]);
-    const uint64_t offset = aligned_offset(whole.size, member.alignment);
+    const uint64_t offset = round_up(whole.size, member.alignment);
     build_.decorate_member(whole.type, index, spv::Decoration::Offset, {offset});
     if (member.matrix_stride != 0) {
       build_.decorate_member(whole.type, index, spv::Decoration::ColMajor);
@@ -48,7 +45,7 @@ Result<StoredTypes::Form> StoredTypes::struct_of(const std::vector<Id>& members)
     whole.alignment = std::max(whole.alignment, member.alignment);
     whole.steps += member.steps;
   }
-  whole.size = aligned_offset(whole.size, whole.alignment);
+  whole.size = round_up(whole.size, whole.alignment);
   if (whole.size > most_stored_bytes) return too_large_to_store();
   return whole;
 }
@@ -73,7 +70,7 @@ Result<StoredTypes::Form> StoredTypes::make_form(const Instruction& type) {
       const Form element = LW_TRY(form_of(type.id_operand(0)));
       const std::optional<uint64_t> length = module_.scalar_constant_bits(type.id_operand(1));
       if (!length) return unsupported({}, "an array's length is a specialisation constant; run 'specialize' first");
-      const uint64_t stride = aligned_offset(element.size, element.alignment);
+      const uint64_t stride = round_up(element.size, element.alignment);
       if (stride == 0) return unsupported({}, "an array of empty structs has no layout");
       if (*length > most_stored_bytes / stride) return too_large_to_store();
       return Form{build_.array_type(element.type, type.id_operand(1), static_cast<uint32_t>(stride)), stride * *length,
@@ -98,13 +95,8 @@ Result<StoredTypes::Form> StoredTypes::make_form(const Instruction& type) {
 }
 
 void StoredTypes::require_storage_of(uint32_t bits) {
-  if (bits == 16) {
-    if (module_.version() < spirv::version_word(1, 3)) build_.require_extension("SPV_KHR_16bit_storage");
-    build_.require(spv::Capability::StorageBuffer16BitAccess);
-  } else if (bits == 8) {
-    if (module_.version() < spirv::version_word(1, 5)) build_.require_extension("SPV_KHR_8bit_storage");
-    build_.require(spv::Capability::StorageBuffer8BitAccess);
-  }
+  if (bits == 16) build_.require(spv::Capability::StorageBuffer16BitAccess);
+  if (bits == 8) build_.require(spv::Capability::StorageBuffer8BitAccess);
 }
 
 Id StoredTypes::convert(Id value, Id type) {

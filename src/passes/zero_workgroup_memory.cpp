@@ -9,7 +9,7 @@
 #include <lanewise/spirv/uses.h>
 
 #include "base/error.h"
-#include "passes/entry_code.h"
+#include "passes/editing.h"
 #include "passes/null_values.h"
 
 namespace lanewise::passes {

@@ -10,7 +10,7 @@ ColorTarget::ColorTarget(const Image& image, const DrawState& state)
     : state_(state),
       format_(image.format),
       level_(image.levels[0]),
-      holds_integers_(format_.channels[0].encoding == Encoding::uint || format_.channels[0].encoding == Encoding::sint),
+      holds_integers_(holds_integers(format_)),
       is_four_bytes_(std::ranges::all_of(
           format_.channels, [](const Channel& each) { return each.bits == 8 && each.encoding == Encoding::unorm; })) {}
 

@@ -13,9 +13,9 @@ class ColorTarget {
 
   ColorTarget(const Image& image, const DrawState& state);
 
-  // In order, so quads may overlap.
   // So that the memory arrives while the shader runs.
   void prefetch(std::span<const Quad> quads) const;
+  // In order, so quads may overlap.
   void write(std::span<const Quad> quads, const Sources& sources) const;
 
  private:

@@ -1,7 +1,5 @@
 #include "raster/fragments.h"
 
-#include <algorithm>
-
 #include "raster/coverage.h"
 
 namespace lanewise::raster {

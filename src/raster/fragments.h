@@ -14,7 +14,6 @@ class Fragments {
   // `planes` is null if there is no fragment shader.
   Fragments(const Draw& draw, const Stage& vertex_stage, const Setup& setup, Planes* planes, uint32_t worker);
 
-  // The triangle must last until flush().
   void add(const Triangle& triangle, const Bounds& tile);
   void flush();
 

@@ -21,7 +21,7 @@ class Planes {
   // Null unless a tool watches. Fill it before each run.
   std::vector<StageLanes::Lane>* watched_lanes() { return watched_ ? &watched_->lanes : nullptr; }
 
-  // On the calling thread. A failure stops the draw, and outcome() gives it afterwards.
+  // On the calling thread. After a failure it runs nothing more, and outcome() gives that failure.
   void run(uint32_t worker, uint32_t lanes);
   Result<> outcome() const { return runner_->outcome(); }
 

@@ -12,16 +12,15 @@ namespace {
 
 uint32_t word_of(const Format& format, const std::byte* element, uint32_t word) {
   const Channel& first = format.channels[0];
-  const bool is_integer = first.encoding == Encoding::uint || first.encoding == Encoding::sint;
-  uint32_t bits = word == 3 && first.bits < 64 ? (is_integer ? 1 : std::bit_cast<uint32_t>(1.0F)) : 0;
+  uint32_t bits = word == 3 && first.bits < 64 ? (holds_integers(format) ? 1 : std::bit_cast<uint32_t>(1.0F)) : 0;
   if (element == nullptr) return format.channels[3].bits == 0 ? bits : 0;
   if (first.bits >= 32) {
     if (format.channels[word * 32 / first.bits].bits != 0) std::memcpy(&bits, element + size_t{4} * word, sizeof bits);
     return bits;
   }
   const double value = decode_texel(format, element)[word];
-  return is_integer ? static_cast<uint32_t>(static_cast<int64_t>(value))
-                    : std::bit_cast<uint32_t>(static_cast<float>(value));
+  return holds_integers(format) ? static_cast<uint32_t>(static_cast<int64_t>(value))
+                                : std::bit_cast<uint32_t>(static_cast<float>(value));
 }
 
 }  // namespace

@@ -53,6 +53,13 @@ std::span<const Descriptor> Bindings::at(uint32_t set, uint32_t binding) const {
   return found == slots_.end() ? std::span<const Descriptor>() : found->second;
 }
 
+std::string name_in_source(const spirv::Module& module, const spirv::Resource& resource) {
+  if (!resource.name.empty()) return resource.name;
+  const bool has_one_member = is_buffer(resource) && module.at(resource.type).operand_count() == 1;
+  const std::string member = has_one_member ? module.member_name(resource.type, 0) : "";
+  return member.empty() ? resource.block_name : member;
+}
+
 std::string_view kind_name(ResourceKind kind) {
   switch (kind) {
     case ResourceKind::storage_buffer: return "storage buffer";

@@ -24,6 +24,13 @@ class Bindings {
   std::map<std::pair<uint32_t, uint32_t>, std::vector<Descriptor>> slots_;
 };
 
+inline bool is_buffer(const spirv::Resource& resource) {
+  return resource.kind == spirv::ResourceKind::storage_buffer || resource.kind == spirv::ResourceKind::uniform_buffer;
+}
+
+// What the shader's own code calls it: a block with no name and one member goes by that member's.
+std::string name_in_source(const spirv::Module& module, const spirv::Resource& resource);
+
 // "storage buffer", and "the storage buffer 'weights' at set 0, binding 2".
 std::string_view kind_name(spirv::ResourceKind kind);
 std::string describe(const spirv::Resource& resource);

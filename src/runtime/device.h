@@ -18,7 +18,8 @@ struct KernelOptions {
   std::map<uint32_t, uint64_t> specialization;  // bits by SpecId
   uint32_t subgroup_size = 0;                   // 0: the device's
   std::shared_ptr<CodeStore> store = {};
-  bool may_compile = true;  // if not, a kernel whose code is in no store or cache fails as cancelled
+  // If not, a kernel whose code is in no store or cache fails as cancelled, unless that code waits for its bindings.
+  bool may_compile = true;
 };
 
 // Shared with a running dispatch. Any thread, or a signal handler, may stop it or read its progress.
@@ -65,7 +66,7 @@ class Kernel {
   virtual Result<> dispatch(const Bindings& bindings, const Dispatch& dispatch) = 0;
   // Waits for the code that a dispatch with these bindings needs, so that the two can be timed apart.
   virtual Result<> make_ready(const Bindings& /*bindings*/) { return {}; }
-  // For the rasteriser, on a CPU. The bindings must outlive the result. By default there can be only one row.
+  // For the rasteriser, on a CPU. The bindings must outlive the result.
   virtual Result<std::unique_ptr<RowRunner>> open_rows(const Bindings& bindings, const Dispatch& dispatch);
 };
 

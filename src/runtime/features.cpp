@@ -1,6 +1,7 @@
 #include "runtime/features.h"
 
 #include <algorithm>
+#include <bit>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -159,11 +160,6 @@ bool is_listed(std::span<const std::string_view> names, std::string_view kind, u
   });
 }
 
-std::string enumerant_or_number(std::string_view kind, uint32_t value) {
-  const std::string_view name = spirv::enumerant_name(kind, value);
-  return name.empty() ? std::to_string(value) : std::string(name);
-}
-
 Result<> check_workgroup_size(const spirv::Module& module, const spirv::EntryPoint& entry) {
   const auto [x, y, z] = entry.workgroup_size;
   constexpr uint32_t limit = limits::workgroup_invocations;
@@ -183,12 +179,13 @@ Result<> check_features(const spirv::Module& module, const spirv::EntryPoint& en
     return unsupported(location, "the {} {} is not supported on the {} device", kind, name, device);
   };
   if (entry.stage != spv::ExecutionModel::GLCompute) {
-    return refuse(module.origin(), "stage", enumerant_or_number("ExecutionModel", static_cast<uint32_t>(entry.stage)));
+    return refuse(module.origin(), "stage",
+                  spirv::enumerant_text("ExecutionModel", static_cast<uint32_t>(entry.stage)));
   }
   for (const spirv::Instruction& capability : module.section(spirv::Section::capabilities)) {
     if (is_listed(capabilities, "Capability", capability.operand(0))) continue;
     return refuse(module.location_of(capability), "capability",
-                  enumerant_or_number("Capability", capability.operand(0)));
+                  spirv::enumerant_text("Capability", capability.operand(0)));
   }
   for (const spirv::Instruction& extension : module.section(spirv::Section::extensions)) {
     if (std::ranges::find(extensions, extension.string_operand(0)) != extensions.end()) continue;
@@ -196,9 +193,15 @@ Result<> check_features(const spirv::Module& module, const spirv::EntryPoint& en
   }
   for (const spirv::Instruction& mode : module.section(spirv::Section::execution_modes)) {
     if (mode.id_operand(0) != entry.function || is_listed(execution_modes, "ExecutionMode", mode.operand(1))) continue;
-    return refuse(module.location_of(mode), "execution mode", enumerant_or_number("ExecutionMode", mode.operand(1)));
+    return refuse(module.location_of(mode), "execution mode", spirv::enumerant_text("ExecutionMode", mode.operand(1)));
   }
   return check_workgroup_size(module, entry);
+}
+
+Result<> check_subgroup_size(uint32_t size) {
+  if (std::has_single_bit(size) && size <= limits::subgroup_invocations) return {};
+  return unsupported({}, "the subgroup size is {}, but must be a power of two up to {}", size,
+                     limits::subgroup_invocations);
 }
 
 }  // namespace lanewise

@@ -15,4 +15,6 @@ std::span<const std::string_view> supported_extensions();
 // The module must be specialised.
 Result<> check_features(const spirv::Module& module, const spirv::EntryPoint& entry, std::string_view device);
 
+Result<> check_subgroup_size(uint32_t size);
+
 }  // namespace lanewise

@@ -166,6 +166,10 @@ std::optional<Format> format_named(std::string_view name) {
     offset += field.bits;
   }
   if (packed && (offset != spelling->packed_bits || !is_whole_number_type(offset))) return std::nullopt;
+  const auto differs = [&](const Field& field) {
+    return field.letter == 'X' || field.bits != spelling->fields[0].bits;
+  };
+  if (!packed && !format.has_depth && std::ranges::any_of(spelling->fields, differs)) return std::nullopt;
   if (offset > 256 || format.channels == Format().channels) return std::nullopt;
   format.bytes = offset / 8;
   return format;

@@ -13,6 +13,8 @@ namespace lanewise {
 
 enum class Encoding : uint8_t { unorm, snorm, uscaled, sscaled, uint, sint, sfloat, ufloat, srgb };
 
+inline bool is_integer(Encoding encoding) { return encoding == Encoding::uint || encoding == Encoding::sint; }
+
 struct Channel {
   uint8_t bits = 0;     // 0 where the format lacks the channel
   uint16_t offset = 0;  // in bits, of the texel read as one little-endian number
@@ -32,6 +34,8 @@ struct Format {
 
   auto operator<=>(const Format&) const = default;
 };
+
+inline bool holds_integers(const Format& format) { return is_integer(format.channels[0].encoding); }
 
 // By its Vulkan name without the prefix, such as "B8G8R8A8_SRGB" or "A2B10G10R10_UNORM_PACK32".
 std::optional<Format> format_named(std::string_view name);

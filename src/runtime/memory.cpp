@@ -10,6 +10,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/multiples.h"
 
 namespace lanewise {
 namespace {
@@ -18,8 +19,6 @@ constexpr size_t huge_page = size_t{2} << 20;
 
 // The system promises more pages than it has and kills whoever touches them, so we keep count and refuse first.
 std::atomic<uint64_t> allocated_bytes = 0;
-
-size_t round_up(size_t size, size_t multiple) { return (size + multiple - 1) / multiple * multiple; }
 
 std::byte* allocate_small(size_t size) {
   const size_t padded = round_up(std::max<size_t>(size, 1), Memory::alignment);

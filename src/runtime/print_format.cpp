@@ -6,6 +6,7 @@
 #include <fmt/printf.h>
 
 #include "base/half.h"
+#include "spirv/bits.h"
 
 namespace lanewise {
 namespace {
@@ -41,10 +42,6 @@ std::optional<Specifier> parse_specifier(std::string_view text) {
   return Specifier{options, conversion, at};
 }
 
-int64_t signed_value(uint64_t bits, unsigned width) {
-  return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
-}
-
 double real_value(uint64_t bits, spirv::ScalarType type) {
   if (type == spirv::ScalarType{spirv::ScalarKind::floating_point, 16}) return float_from_half(bits);
   return type.bits == 64 ? std::bit_cast<double>(bits) : std::bit_cast<float>(static_cast<uint32_t>(bits));
@@ -61,10 +58,10 @@ std::string format_component(const Specifier& specifier, spirv::ScalarType type,
 
   // As in C, what is narrower than an int becomes one first.
   if (type.bits < 32 && type.kind == spirv::ScalarKind::signed_integer) {
-    bits = static_cast<uint32_t>(signed_value(bits, type.bits));
+    bits = static_cast<uint32_t>(spirv::sign_extend(bits, type.bits));
   }
   if (conversion != 'd' && conversion != 'i') return fmt::sprintf(options + "ll" + conversion, bits);
-  return fmt::sprintf(options + "lld", signed_value(bits, type.bits == 64 ? 64 : 32));
+  return fmt::sprintf(options + "lld", spirv::sign_extend(bits, type.bits == 64 ? 64 : 32));
 }
 
 }  // namespace

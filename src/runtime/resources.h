@@ -25,6 +25,13 @@ enum class Swizzle : uint8_t { red, green, blue, alpha, zero, one };
 using Swizzles = std::array<Swizzle, 4>;
 constexpr Swizzles identity_swizzles = {Swizzle::red, Swizzle::green, Swizzle::blue, Swizzle::alpha};
 
+// From its first texel to the end of its last.
+inline uint64_t bytes_spanned(const ImageLevel& level, const Format& format) {
+  if (level.width == 0 || level.height == 0 || level.depth == 0) return 0;
+  return uint64_t{level.depth - 1} * level.slice_pitch + uint64_t{level.height - 1} * level.row_pitch +
+         uint64_t{level.width} * format.bytes;
+}
+
 // The shader says how many dimensions it has. A texel buffer is an image of one row.
 struct Image {
   static constexpr uint32_t max_levels = 16;
@@ -34,10 +41,6 @@ struct Image {
   std::array<ImageLevel, max_levels> levels;
   Swizzles swizzles = identity_swizzles;  // a storage image ignores them
 };
-
-enum class Filter : uint8_t { nearest, linear };
-enum class AddressMode : uint8_t { repeat, mirrored_repeat, clamp_to_edge, clamp_to_border, mirror_clamp_to_edge };
-enum class BorderColor : uint8_t { transparent_black, opaque_black, opaque_white };
 
 struct Sampler {
   Filter magnify = Filter::nearest;

@@ -8,6 +8,7 @@
 
 #include "base/error.h"
 #include "base/half.h"
+#include "spirv/bits.h"
 
 namespace lanewise {
 namespace {
@@ -16,11 +17,7 @@ constexpr int exponent_bias = 15;
 constexpr int shared_mantissa_bits = 9;
 constexpr Channel shared_exponent = {5, 27, Encoding::uint};
 
-uint64_t low_bits(unsigned count) { return count >= 64 ? UINT64_MAX : (uint64_t{1} << count) - 1; }
-
-int64_t sign_extended(uint64_t bits, unsigned width) {
-  return static_cast<int64_t>(bits << (64 - width)) >> (64 - width);
-}
+uint64_t low_bits(unsigned count) { return spirv::truncate(UINT64_MAX, count); }
 
 // Only packed channels start inside a byte, and they are narrow, so a channel spans eight bytes at most.
 size_t bytes_spanned(const Channel& channel) { return (channel.offset % 8 + channel.bits + 7) / 8; }
@@ -115,7 +112,7 @@ void set_channel_bits(const Channel& channel, uint64_t bits, std::byte* texel) {
 
 double decode_channel(const Channel& channel, uint64_t bits) {
   const auto as_unsigned = static_cast<double>(bits);
-  const auto as_signed = static_cast<double>(sign_extended(bits, channel.bits));
+  const auto as_signed = static_cast<double>(spirv::sign_extend(bits, channel.bits));
   switch (channel.encoding) {
     case Encoding::unorm: return as_unsigned / static_cast<double>(low_bits(channel.bits));
     case Encoding::snorm: return std::max(-1.0, as_signed / static_cast<double>(low_bits(channel.bits - 1)));

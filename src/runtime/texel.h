@@ -1,4 +1,4 @@
-// One texel to and from numbers, on the host: for files, fills and expectations. Devices have code of their own.
+// One texel to and from numbers, on the host. The fast device's shaders have code of their own.
 #pragma once
 
 #include <cstddef>

@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "base/error.h"
+#include "base/multiples.h"
 #include "runtime/memory.h"
 #include "script/instance.h"
 
@@ -20,8 +21,6 @@ constexpr uint32_t most_accumulator_bytes = 1 << 20;
 Dimensions lengths_of(const Dimensions& dimensions) {
   return {dimensions[0], std::max(dimensions[1], 1U), std::max(dimensions[2], 1U)};
 }
-uint32_t divide_up(uint64_t count, uint32_t divisor) { return (count + divisor - 1) / divisor; }
-
 std::string text_of(const Dimensions& dimensions) {
   const auto [x, y, z] = dimensions;
   return z > 0 ? fmt::format("{}x{}x{}", x, y, z) : y > 0 ? fmt::format("{}x{}", x, y) : std::to_string(x);
@@ -112,7 +111,7 @@ Result<> Instance::map(const Routine& routine, const Launch& request, Bindings& 
       for (uint64_t x = request.start[0] - request.start[0] % group_width; x < end[0];
            x += uint64_t{most_groups} * group_width) {
         block.start = {std::max<uint32_t>(x, request.start[0]), static_cast<uint32_t>(y), static_cast<uint32_t>(z)};
-        how.groups = {divide_up(end[0] - x, group_width), end[1] - block.start[1], end[2] - block.start[2]};
+        how.groups = {divide_up<uint32_t>(end[0] - x, group_width), end[1] - block.start[1], end[2] - block.start[2]};
         for (uint32_t& count : how.groups) count = std::min(count, most_groups);
         LW_TRY(code.dispatch(bindings, how));
       }
@@ -129,7 +128,7 @@ Result<> Instance::reduce(const Routine& routine, Bindings& bindings, LaunchBloc
   const auto fold = [&](const std::string& entry, uint32_t groups) -> Result<> {
     Memory accumulators = LW_TRY(Memory::allocate(uint64_t{groups} * group_width * routine.accumulator_bytes));
     bindings.bind(0, output, {accumulators.bytes()});
-    block.cells_per_group = divide_up(divide_up(block.cells, groups), group_width) * group_width;
+    block.cells_per_group = round_up(divide_up(block.cells, groups), group_width);
     how.groups = {groups, 1, 1};
     LW_TRY(LW_TRY(kernel(device_, entry))->dispatch(bindings, how));
     folded = std::move(accumulators);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/multiples.h"
 #include "spirv/bits.h"
 #include "spirv/builder_state.h"
 
@@ -84,8 +85,6 @@ class Builder::BlockLayout {
   }
 
  private:
-  static uint64_t round_up(uint64_t size, uint32_t alignment) { return (size + alignment - 1) / alignment * alignment; }
-
   uint64_t checked(uint64_t size) {
     if (size <= std::numeric_limits<uint32_t>::max()) return size;
     build_.mistake("a block must be smaller than 4 GiB");

@@ -4,6 +4,7 @@
 #include <lanewise/spirv/constants.h>
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "spirv/bits.h"
 #include "spirv/fold.h"
 #include "spirv/grammar.h"
@@ -15,7 +16,6 @@ namespace {
 using spv::Op;
 
 constexpr uint32_t undefined_component = 0xFFFFFFFF;
-constexpr uint64_t max_constituents = max_instruction_words - 3;
 
 FloatModes float_modes_of(const Module& module, Id entry) {
   const Instruction* first = module.section(Section::entry_points).first();
@@ -150,9 +150,10 @@ class Constants::Evaluator {
     if (path.empty()) return object.type == into.type ? Value(&object) : fault("has an operand of the wrong type");
     const Constant* old_part = LW_TRY(part(into, path[0]));
     const uint64_t count = part_count(into.type);
-    if (count > max_constituents) {
-      return fault(fmt::format("has {} parts, and a constant can have at most {}", count, max_constituents));
+    if (count > limits::composite_parts) {
+      return fault(fmt::format("has {} parts, and a constant can have at most {}", count, limits::composite_parts));
     }
+    if (path[0] >= count) return fault(fmt::format("takes part {} of a value that has {}", path[0], count));
     Parts parts;
     for (uint64_t index = 0; index < count; ++index) parts.push_back(LW_TRY(part(into, index)));
     parts[path[0]] = LW_TRY(insert(object, *old_part, path.subspan(1)));

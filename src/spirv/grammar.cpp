@@ -36,6 +36,11 @@ std::string_view enumerant_name(std::string_view kind, uint32_t value) {
   return found != nullptr ? name_of(found->enumerants.find(value)) : "";
 }
 
+std::string enumerant_text(std::string_view kind, uint32_t value) {
+  const std::string_view name = enumerant_name(kind, value);
+  return name.empty() ? std::to_string(value) : std::string(name);
+}
+
 std::string_view extended_instruction_name(std::string_view set, uint32_t number) {
   const ExtendedSet* found = grammar.find_set(set);
   return found != nullptr ? name_of(found->instructions.find(number)) : "";

@@ -8,10 +8,8 @@
 namespace lanewise::spirv {
 
 Result<> Interfaces::complete(Instruction& entry_point) {
-  constexpr size_t name_operand = 2;
-  const std::string name = entry_point.string_operand(name_operand);
   std::unordered_set<Id> listed;
-  for (const uint32_t id : entry_point.operands().subspan(name_operand + name.size() / 4 + 1)) listed.insert(Id{id});
+  for (const uint32_t id : entry_point.operands().subspan(interface_start(entry_point))) listed.insert(Id{id});
 
   Operands operands = Operands().add_all(entry_point.operands());
   std::vector<Id> reached = {entry_point.id_operand(1)};
@@ -25,7 +23,8 @@ Result<> Interfaces::complete(Instruction& entry_point) {
     }
   }
   if (operands.words().size() >= max_instruction_words) {
-    return error(module_.origin(), "the entry point '{}' uses more variables than an instruction can list", name);
+    return error(module_.origin(), "the entry point '{}' uses more variables than an instruction can list",
+                 entry_point.string_operand(2));
   }
   if (operands.words().size() > entry_point.operand_count())
     module_.replace(entry_point, spv::Op::OpEntryPoint, operands);

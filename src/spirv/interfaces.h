@@ -8,6 +8,9 @@
 
 namespace lanewise::spirv {
 
+// The index of an OpEntryPoint's first interface operand.
+inline size_t interface_start(const Instruction& entry_point) { return 3 + entry_point.string_operand(2).size() / 4; }
+
 // It reads each function once, however many entry points reach it, and so misses what is added to one later.
 class Interfaces {
  public:

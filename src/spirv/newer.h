@@ -15,8 +15,6 @@ constexpr spv::ExecutionMode MaximallyReconvergesKHR{6023};
 constexpr spv::Capability FloatControls2{6029};
 constexpr spv::ExecutionMode FPFastMathDefault{6028};
 constexpr spv::FPFastMathModeMask AllowContract{0x10000};
-constexpr spv::FPFastMathModeMask AllowReassoc{0x20000};
-constexpr spv::FPFastMathModeMask AllowTransform{0x40000};
 
 // SPV_KHR_quad_control. The instructions take a predicate and no scope.
 constexpr spv::Capability QuadControlKHR{5087};

@@ -85,7 +85,7 @@ std::optional<Resource> resource_of(const Module& module, const Instruction& var
   return resource;
 }
 
-// The variables and functions that `entry` and everything that it calls refer to.
+// The variables that `entry` and everything that it calls refer to.
 std::unordered_set<Id> named_by_call_tree(const Module& module, Id entry) {
   std::unordered_set<Id> named;
   OperandDecoder decoder(module);
@@ -97,7 +97,6 @@ std::unordered_set<Id> named_by_call_tree(const Module& module, Id entry) {
     }
   };
   for (const Id function : call_tree(module, entry)) {
-    named.insert(function);
     for (const Block& block : module.function(function).blocks())
       std::ranges::for_each(block.instructions(), note_operands);
   }

@@ -1,6 +1,7 @@
 #include "spirv/replicated.h"
 
 #include "base/error.h"
+#include "base/limits.h"
 #include "spirv/bits.h"
 #include "spirv/newer.h"
 
@@ -14,15 +15,14 @@ std::optional<spv::Op> spelled_out_opcode(spv::Op opcode) {
 }
 
 Result<uint64_t> replicated_count(const Module& module, const Instruction& replicated, uint64_t array_length) {
-  constexpr uint64_t most = max_instruction_words - 3;
   const Instruction& type = module.at(replicated.type());
   uint64_t count = 1;
   if (type.opcode() == spv::Op::OpTypeArray) count = array_length;
   if (type.opcode() == spv::Op::OpTypeStruct) count = type.operand_count();
   if (type.opcode() == spv::Op::OpTypeVector || type.opcode() == spv::Op::OpTypeMatrix) count = type.operand(1);
-  if (count <= most) return count;
+  if (count <= limits::composite_parts) return count;
   return unsupported(module.location_of(replicated), "a replicated composite of {} parts is past the limit of {}",
-                     count, most);
+                     count, limits::composite_parts);
 }
 
 }  // namespace lanewise::spirv

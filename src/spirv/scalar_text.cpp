@@ -10,6 +10,7 @@
 #include "base/error.h"
 #include "base/half.h"
 #include "spirv/bits.h"
+#include "spirv/fold.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -113,10 +114,7 @@ double scalar_as_double(ScalarType type, uint64_t bits) {
   return type.bits == 32 ? std::bit_cast<float>(static_cast<uint32_t>(bits)) : std::bit_cast<double>(bits);
 }
 
-uint64_t float_bits(ScalarType type, double value) {
-  if (type.bits == 16) return half_from_double(value);
-  return type.bits == 32 ? std::bit_cast<uint32_t>(static_cast<float>(value)) : std::bit_cast<uint64_t>(value);
-}
+uint64_t float_bits(ScalarType type, double value) { return float_bits(value, type.bits); }
 
 std::string format_scalar(ScalarType type, uint64_t bits) {
   switch (type.kind) {

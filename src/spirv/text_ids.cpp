@@ -1,10 +1,10 @@
 #include "spirv/text_ids.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 namespace lanewise::spirv {
 namespace {
@@ -12,10 +12,8 @@ namespace {
 // Nothing for a name, which %0, %007 and numbers too large for an id all are.
 std::optional<uint32_t> number_in(const Token& id) {
   const std::string_view digits = id.text.substr(1);
-  uint32_t number = 0;
-  const auto [end, status] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
-  if (status != std::errc() || end != digits.data() + digits.size()) return std::nullopt;
-  return digits.starts_with('0') || number >= limits::id_bound ? std::nullopt : std::optional(number);
+  const std::optional<uint32_t> number = whole_text_as<uint32_t>(digits);
+  return digits.starts_with('0') || number >= limits::id_bound ? std::nullopt : number;
 }
 
 }  // namespace

@@ -5,6 +5,7 @@
 #include <lanewise/spirv/uses.h>
 
 #include "spirv/bits.h"
+#include "spirv/interfaces.h"
 #include "spirv/operands.h"
 
 namespace lanewise::spirv {
@@ -24,8 +25,7 @@ void for_each_use(Module& module, const Visit& visit) {
 
 // Two variables that became one may both have been in an interface.
 void list_each_once(Module& module, Instruction& entry_point) {
-  constexpr size_t name_operand = 2;
-  const size_t first = name_operand + entry_point.string_operand(name_operand).size() / 4 + 1;
+  const size_t first = interface_start(entry_point);
   Operands kept = Operands().add_all(entry_point.operands().first(first));
   std::unordered_set<uint32_t> seen;
   for (const uint32_t variable : entry_point.operands().subspan(first)) {

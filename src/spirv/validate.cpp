@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "spirv/bits.h"
-#include "spirv/call_tree.h"
+#include "spirv/call_limits.h"
 #include "spirv/grammar.h"
 #include "spirv/nesting.h"
 #include "spirv/older_validator.h"

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include <fmt/core.h>
-
 #include "base/limits.h"
 
 namespace lanewise::symbols {

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import time
 
-from program import EXAMPLES, PATIENCE_SECONDS, PROGRAM, ProgramTest
+from program import ENDLESS, EXAMPLES, PATIENCE_SECONDS, PROGRAM, ProgramTest
 
 TILES = """struct Cell { float weight; vec4 color; };
 shared Cell tile[4][32];
@@ -106,6 +106,11 @@ s.comp: 1 finding
         first, line = self.attempt("check", "s.spv", "--out", "0.0=v.npy", "--size", "128").stderr.splitlines()[:2]
         self.assertRegex(first, r"^s.spv:\d+:\d+: error: data-race: ")
         self.assertEqual(self.output_of("compile s.spv -o -").splitlines()[int(first.split(":")[1]) - 1], line)
+
+    def test_a_timeout_with_no_finding_is_an_incomplete_report(self) -> None:
+        self.job("a.amber", ENDLESS)
+        result = self.attempt("check", "a.amber", "--json", "--timeout", "0.2")
+        self.assertEqual((result.returncode, json.loads(result.stdout)["complete"]), (4, False))
 
     def test_what_was_found_is_told_at_a_timeout_and_at_ctrl_c(self) -> None:
         self.shader("#extension GL_EXT_debug_printf : require\nlayout(binding = 0) buffer B { uint v; };\n"

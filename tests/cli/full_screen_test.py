@@ -55,6 +55,28 @@ class FullScreenTest(PictureTest):
             f"s.frag {SIZE} --set scale=-3,5 --set shift=-9 --out result=a.npy --out place=b.npy",
             {"a.npy": np.dstack([-3 * X / WIDTH, 5 * Y / HEIGHT, X, Y]), "b.npy": np.dstack([X, Y]) - 9.5}, 1e-5)
 
+    def test_numbers_stay_whole_when_a_picture_is_saved_too(self) -> None:
+        self.write("s.frag", HEAD + "void main() { result = vec4(2.5, -1, 0.25, 1); }")
+        for outputs in "--out result=a.png --out result=a.npy", "--out result=a.npy --out result=a.png":
+            self.assert_draws(f"s.frag {SIZE} {outputs}", {"a.npy": ONE[..., None] * [2.5, -1, 0.25, 1],
+                                                           "a.png": ONE[..., None] * [255, 0, 64, 255]})
+
+    def test_the_varyings_of_another_entry_point_are_left_out(self) -> None:
+        self.write("two.spvasm", """OpCapability Shader OpMemoryModel Logical GLSL450
+            OpEntryPoint Vertex %vs "vs" %place %passed OpEntryPoint Fragment %fs "fs" %uv %colour
+            OpExecutionMode %fs OriginUpperLeft OpDecorate %place Location 0 OpDecorate %passed Location 0
+            OpDecorate %uv Location 0 OpDecorate %colour Location 0
+            %void = OpTypeVoid %action = OpTypeFunction %void %float = OpTypeFloat 32
+            %two = OpTypeVector %float 2 %four = OpTypeVector %float 4
+            %in = OpTypePointer Input %two %out2 = OpTypePointer Output %two %out4 = OpTypePointer Output %four
+            %place = OpVariable %in Input %passed = OpVariable %out2 Output
+            %uv = OpVariable %in Input %colour = OpVariable %out4 Output
+            %vs = OpFunction %void None %action %a = OpLabel
+            %x = OpLoad %two %place OpStore %passed %x OpReturn OpFunctionEnd
+            %fs = OpFunction %void None %action %b = OpLabel
+            %y = OpLoad %two %uv %z = OpCompositeConstruct %four %y %y OpStore %colour %z OpReturn OpFunctionEnd""")
+        self.assertEqual(self.output_of("run two.spvasm --entry fs --size 1,1 --out color=-").split(), ["0.5"] * 4)
+
     def test_a_picture_is_a_texture(self) -> None:
         Image.fromarray(PHOTO).save(self.folder / "photo.png")
         self.write("s.frag", HEAD + """layout(binding = 0) uniform sampler2D photo;
@@ -96,6 +118,12 @@ class ShadertoyTest(PictureTest):
             }""")
         wanted = np.dstack([PHOTO[..., 0], PHOTO[-1, 0, 1] * ONE, 255 * ONE, 255 * ONE])
         self.assert_draws(f"toy.glsl {SIZE} --in iChannel0=photo.png --out color=out.png", {"out.png": wanted})
+
+    def test_a_whole_shader_may_have_a_function_of_that_name(self) -> None:
+        self.write("start.glsl", "void main() { mainImage(v, vec2(3)); }")
+        self.shader('layout(binding = 0) buffer B { vec4 v; }; void mainImage(out vec4 c, vec2 p) { c = p.xyxy; }\n'
+                    '#include "start.glsl"', "local_size_x = 1")
+        self.assertEqual(self.output_of("run s.comp --groups 1 --out v=-").split(), ["3"] * 4)
 
     def test_a_mistake_is_placed_in_the_file_itself(self) -> None:
         self.write("toy.glsl", "void mainImage(out vec4 c, in vec2 at) {\n  c = missing;\n}\n")

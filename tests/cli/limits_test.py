@@ -154,6 +154,11 @@ class SizesTest(CappedTest):
             self.shader(f"{BUFFER}{block} void main() {{ v[0] = {value}; }}")
             self.assert_refused("s.comp", ON_BOTH_DEVICES, cause, 3)
 
+    def test_constants_that_name_one_another(self) -> None:
+        names = levels("const bool b0 = b;", "const bool b{1} = b{0};", 100000)
+        self.shader(f"layout(constant_id = 0) const bool b = true; void main() {{ {names} if (b100000) {{}} }}")
+        self.assert_refused("s.comp", READING[:2], "deeper than the limit of 2048")
+
     def test_modules(self) -> None:
         self.write("s.spv", struct.pack("<5I", 0x07230203, 0x10000, 0, 4194304, 0))
         self.assert_refused("s.spv", READING, "the limit of 4194303")
@@ -192,6 +197,10 @@ class SizesTest(CappedTest):
             ("int g[1000000000];", "", "limit of 1024 MiB"),
             ("", "int a[262145]; a[x] = 1", "limit of 1048576 bytes"),
             ("", "x = " + "x + " * 2049 + "x", "limit of 2048"),
+            (levels("static void f0() {}", "static void f{1}() " + "{{" * 250 + "f{0}();" + "}}" * 250), "f60()",
+             "limit of 2048"),
+            (levels("static int f0() { return 1; }", "static int f{1}() {{ return " + "!" * 1000 + "f{0}(); }}"),
+             "x = f60()", "limit of 2048"),
         ]:
             self.script(declarations, statements)
             self.assert_refused("s.rs", ["reflect {}"], cause, 3)

@@ -90,6 +90,15 @@ class OptTest(ProgramTest):
         self.output_of("opt s.comp --pass specialize=4:+2.5e+1+bias:-3,lower-amd --pass specialize -o a.spv")
         self.assert_prints("run a.spv --out v=-:1", [22])
 
+    def test_an_insertion_past_a_specialised_length_is_refused(self) -> None:
+        self.write("a.spvasm", """OpCapability Shader OpMemoryModel Logical GLSL450
+            OpEntryPoint GLCompute %main "main" OpExecutionMode %main LocalSize 1 1 1 OpDecorate %n SpecId 0
+            %void = OpTypeVoid %action = OpTypeFunction %void %uint = OpTypeInt 32 0 %one = OpConstant %uint 1
+            %n = OpSpecConstant %uint 3 %list = OpTypeArray %uint %n %all = OpSpecConstantComposite %list %one %one %one
+            %changed = OpSpecConstantOp %list CompositeInsert %one %all 2
+            %main = OpFunction %void None %action %start = OpLabel OpReturn OpFunctionEnd""")
+        self.assertIn("takes part 2 of a value that has 1", self.error_of("opt a.spvasm --pass specialize=0:1 -o a.spv"))
+
     def test_a_mistake_is_named(self) -> None:
         self.shader(SETTINGS)
         for request, message in {

@@ -83,6 +83,13 @@ class PicturesTest(ProgramTest):
                 self.output_of(f"run s.comp --in src={file} --out dst=out.bin --size 5,3")
                 self.assertEqual((self.folder / "out.bin").read_bytes(), PIXELS.tobytes())
 
+    def test_outside_an_image_with_no_alpha_it_is_one(self) -> None:
+        self.shader("layout(binding = 0, r32f) uniform image2D i; layout(binding = 1) buffer B { vec4 v; };"
+                    "void main() { v = imageLoad(i, ivec2(-1)); }", "local_size_x = 1")
+        for device in "cpu", "reference":
+            printed = self.output_of(f"run s.comp --groups 1 --out i=i.npy:2x2 --out v=- --device {device}")
+            self.assertEqual(printed.split(), ["0", "0", "0", "1"])
+
     def test_a_bad_picture_or_shape_is_explained(self) -> None:
         self.shader(COPY_IMAGE.format("rgba8", "image2D"))
         Image.radial_gradient("L").save(self.folder / "whole.jpg")

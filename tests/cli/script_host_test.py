@@ -42,6 +42,23 @@ class ScriptHostTest(ProgramTest):
             "tint:\n1 2 3 4.5\nlights:\nfalse 0 7 0\ntrue 1 2 3\nhalf_way:\n0.5\n",
         )
 
+    def test_a_literal_outside_any_function_keeps_what_is_written_to_it(self) -> None:
+        self.write("s.rs", """typedef struct { int a, b; } Pair;
+            static int *list = (int[]){1, 2, 3}; static Pair *pair = &(Pair){4, 5};
+            void change() { list[0] = 10; pair->b = 500; }
+            int RS_KERNEL k(uint32_t x) { return list[x] + pair->a + pair->b; }""")
+        self.assertEqual(self.everywhere("run s.rs --invoke change() --out return=- --size 2").split(), ["514", "506"])
+
+    def test_an_invokable_may_take_an_output_named_return(self) -> None:
+        self.write("s.rs", "void f(rs_allocation a) { rsSetElementAt_int(a, 7, 1); }")
+        self.assertEqual(self.output_of("run s.rs --invoke f(return) --out return=- --size 2").split(), ["0", "7"])
+
+    def test_two_outputs_cannot_share_a_file_and_the_runtime_is_private(self) -> None:
+        self.write("s.rs", "int g, h; void f() {}")
+        self.assertIn("both 'g' and 'h' would be written", self.error_of("run s.rs --out g=o.npy --out h=./o.npy"))
+        self.write("s.rs", "rs_allocation a; int RS_KERNEL k(uint32_t x) { return *(int*)__cell(a, x); }")
+        self.assertIn("'__cell' belongs to the runtime", self.error_of("reflect s.rs", 3))
+
     def test_the_layout_travels_with_the_module(self) -> None:
         self.write("s.rs", "int n; uchar mode; static int sum; float4 tint; rs_allocation lut;\n"
                            "void f() { n = rsAllocationGetDimX(lut); }")

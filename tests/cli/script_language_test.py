@@ -57,6 +57,8 @@ C_CASES = [
     "int i = 0; do { if (i % 2) continue; n -= 3; } while (++i < 5 && n > 0); return n * 10 + i;",
     'char word[] = "abc"; word[n % 3] = 0; return length_of(word) + length_of("hello");',
     'static const char *word = "hello"; return word[n % 5];',
+    'static const char *s = "abc"; int i = 0; for (const char *q = s; q < s + 3 && i < 99; ++q) ++i;'
+    'return i + (s == s);',
     "int got = 0; return maybe(0) + maybe(&got) + got;",
     "const int count = 3; float f[count]; f[n % count] = 2.5f; return f[n % count] * (int[]){2, 4}[n & 1];",
     "Mixed big[40] = {0}; big[n].list[2] = 5; struct { Mixed m[40]; } a = {{[3].tag = 6}}, b = a;"

@@ -62,6 +62,50 @@ class VulkanTest(ProgramTest):
                           "--set flat_=nearest,mipmaps,repeat --set solid=clamp_to_border,opaque_white "
                           "--set cube=nearest --set plain=nearest --set shadow=nearest,greater")
 
+    def test_a_target_with_no_output_is_left_alone(self) -> None:
+        self.write("a.amber", """#!amber
+SHADER vertex v PASSTHROUGH
+SHADER fragment f GLSL
+#version 450
+layout(location = 0) out vec4 first[2];
+void main() { first[0] = first[1] = vec4(1, 0, 0, 1); }
+END
+BUFFER a FORMAT R8G8B8A8_UNORM
+BUFFER b FORMAT R8G8B8A8_UNORM
+BUFFER c FORMAT R8G8B8A8_UNORM
+PIPELINE graphics p
+  ATTACH v
+  ATTACH f
+  FRAMEBUFFER_SIZE 4 4
+  BIND BUFFER a AS color LOCATION 0
+  BIND BUFFER b AS color LOCATION 1
+  BIND BUFFER c AS color LOCATION 2
+END
+CLEAR_COLOR p 1 2 3 4
+CLEAR p
+RUN p DRAW_RECT POS 0 0 SIZE 4 4
+EXPECT b IDX 0 0 SIZE 4 4 EQ_RGBA 255 0 0 255
+EXPECT c IDX 0 0 SIZE 4 4 EQ_RGBA 1 2 3 4
+""")
+        self.output_of("run a.amber --device vulkan")
+
+    def test_a_texel_buffer_of_depths_is_refused(self) -> None:
+        self.write("a.amber", """#!amber
+SHADER compute s GLSL
+#version 450
+layout(binding = 0) uniform samplerBuffer row;
+shared float first;
+void main() { first = texelFetch(row, 0).r; }
+END
+IMAGE row FORMAT D24_UNORM_S8_UINT DIM_2D WIDTH 4 HEIGHT 1 FILL 0
+PIPELINE compute p
+  ATTACH s
+  BIND BUFFER row AS uniform_texel_buffer DESCRIPTOR_SET 0 BINDING 0
+END
+RUN p 1 1 1
+""")
+        self.assertIn("no texel buffer of the format D24", self.error_of("run a.amber --device vulkan", 3))
+
     def test_device_addresses_and_specialisation(self) -> None:
         self.shader("""#extension GL_EXT_buffer_reference : require
             layout(buffer_reference) buffer Floats { float v[]; };

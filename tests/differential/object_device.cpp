@@ -167,7 +167,7 @@ class ObjectKernel : public Kernel {
 
  private:
   Result<> dispatch_in(const fs::path& folder, const Bindings& bindings, const Dispatch& dispatch) {
-    const cpu::Variant variant = cpu::variant_for(module(), entry_point(), bindings);
+    const cpu::Variant variant = cpu::variant_for(entry_point(), bindings);
     if (!objects_.contains(variant)) objects_[variant] = LW_TRY(cpu::compile_object(program_, variant, "kernel"));
     const cpu::Object& object = objects_[variant];
     const Caller caller(program_, object.header, bindings, dispatch);

@@ -39,8 +39,9 @@ TEST(Format, GivesItsNameBack) {
 }
 
 TEST(Format, RefusesNamesThatDescribeNoTexel) {
-  for (const char* name : {"", "R8", "UNORM", "R8_", "R7_UNORM", "R8R8_UNORM", "R8_SFLOAT", "R16_SRGB", "r8_unorm",
-                           "R5G6B5_UNORM", "R5G6B5_UNORM_PACK32", "X8_UNORM", "BC1_RGB_UNORM_BLOCK"}) {
+  for (const char* name :
+       {"", "R8", "UNORM", "R8_", "R7_UNORM", "R8R8_UNORM", "R8_SFLOAT", "R16_SRGB", "r8_unorm", "R5G6B5_UNORM",
+        "R5G6B5_UNORM_PACK32", "X8_UNORM", "R32G8_UINT", "R32G64B64A64_SFLOAT", "BC1_RGB_UNORM_BLOCK"}) {
     EXPECT_FALSE(format_named(name)) << name;
   }
 }

@@ -13,7 +13,7 @@ struct TargetEnv {
   uint8_t spirv_minor = 6;
 };
 
-// "vulkan1.0" to "vulkan1.3", "vulkan1.1spv1.4", and "spv1.0" to "spv1.6" (with the first Vulkan that takes it).
+// "vulkan1.0" to "vulkan1.4", "vulkan1.1spv1.4", and "spv1.0" to "spv1.6" (with the first Vulkan that takes it).
 std::optional<TargetEnv> parse_target_env(std::string_view name);
 
 // Either byte order. `origin` names the input in diagnostics, now and later.

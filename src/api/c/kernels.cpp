@@ -2,11 +2,11 @@
 #include "api/c/kernels.h"
 
 #include <bit>
-#include <charconv>
 
 #include "api/c/modules.h"
 #include "api/devices.h"
 #include "base/limits.h"
+#include "base/text.h"
 
 struct lanewise_stop {
   lanewise::DispatchControl control;
@@ -15,10 +15,8 @@ struct lanewise_stop {
 namespace lanewise::c {
 namespace {
 
-constexpr uint32_t most_threads = 1024;
-
 Result<std::unique_ptr<lanewise_device>> new_device(std::string_view name, uint32_t threads, uint32_t subgroup_size) {
-  if (threads > most_threads) return error({}, "{} threads is more than the limit of {}", threads, most_threads);
+  if (threads > limits::threads) return error({}, "{} threads is more than the limit of {}", threads, limits::threads);
   if (subgroup_size != 0 && (!std::has_single_bit(subgroup_size) || subgroup_size > SubgroupSizes().largest)) {
     return error({}, "the subgroup size is {}, but must be a power of two up to {}", subgroup_size,
                  SubgroupSizes().largest);
@@ -31,18 +29,11 @@ Result<std::unique_ptr<lanewise_device>> new_device(std::string_view name, uint3
   return std::make_unique<lanewise_device>(lanewise_device{shared});
 }
 
-template <typename Number>
-std::optional<AnyNumber> whole_text_as(std::string_view text) {
-  Number number = 0;
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
-  return problem == std::errc() && end == text.end() ? std::optional<AnyNumber>(number) : std::nullopt;
-}
-
 std::optional<AnyNumber> number_in(std::string_view text) {
   if (text == "true" || text == "false") return text == "true" ? 1 : 0;
-  for (const auto read : {whole_text_as<int64_t>, whole_text_as<uint64_t>, whole_text_as<double>}) {
-    if (std::optional<AnyNumber> number = read(text)) return number;
-  }
+  if (const auto whole = whole_text_as<int64_t>(text)) return *whole;
+  if (const auto large = whole_text_as<uint64_t>(text)) return *large;
+  if (const auto real = whole_text_as<double>(text)) return *real;
   return std::nullopt;
 }
 

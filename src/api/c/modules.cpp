@@ -2,7 +2,6 @@
 
 #include "api/c/errors.h"
 #include "api/load.h"
-#include "base/files.h"
 
 lanewise_module::lanewise_module(lanewise::spirv::Module valid)
     : module(std::move(valid)), words(lanewise::spirv::write_binary(module)) {}

@@ -52,12 +52,6 @@ size_t push_constant_bytes(const spirv::Module& module, const spirv::EntryPoint&
   return std::min(spirv::Layout(module, block, spirv::Packing::decorated).size(), limits::push_constant_bytes);
 }
 
-uint64_t bytes_spanned(const ImageLevel& level, const Format& format) {
-  if (level.width == 0 || level.height == 0 || level.depth == 0) return 0;
-  return uint64_t{level.depth - 1} * level.slice_pitch + uint64_t{level.height - 1} * level.row_pitch +
-         uint64_t{level.width} * format.bytes;
-}
-
 // In rising order after an empty one. Buffers that overlap are joined. What is too long for a slot becomes several that
 // overlap by half, so that an access lies whole in the last that starts before it.
 std::vector<Buffer> address_ranges(std::vector<Buffer> buffers) {
@@ -93,7 +87,7 @@ Variant default_variant(const spirv::Module& module, const spirv::EntryPoint& en
   return variant;
 }
 
-Variant variant_for(const spirv::Module& /*module*/, const spirv::EntryPoint& entry, const Bindings& bindings) {
+Variant variant_for(const spirv::EntryPoint& entry, const Bindings& bindings) {
   Variant variant;
   variant.resources.reserve(entry.resources.size());
   for (const spirv::Resource& resource : entry.resources) {

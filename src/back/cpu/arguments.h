@@ -28,7 +28,7 @@ struct Variant {
 // A guess that needs no bindings. It is right for a shader that has only buffers, in arrays of stated sizes.
 Variant default_variant(const spirv::Module& module, const spirv::EntryPoint& entry);
 // The bindings must have passed check_bindings.
-Variant variant_for(const spirv::Module& module, const spirv::EntryPoint& entry, const Bindings& bindings);
+Variant variant_for(const spirv::EntryPoint& entry, const Bindings& bindings);
 
 // The second slot holds the push constants, padded with zeros to the size of their block. The resources follow.
 constexpr uint32_t push_constant_slot = 1;

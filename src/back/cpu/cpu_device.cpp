@@ -28,7 +28,7 @@ class CpuKernel : public Kernel {
   Result<> build(bool may_compile) {
     const Variant variant = default_variant(module(), entry_point());
     const bool is_settled = std::ranges::all_of(entry_point().resources, [](const spirv::Resource& resource) {
-      return resource.count != 0 && resource.kind <= spirv::ResourceKind::uniform_buffer;
+      return resource.count != 0 && is_buffer(resource);
     });
     if (is_settled) {
       started_.emplace(variant, LW_TRY(compiler_.start(program_, variant, store_.get(), may_compile)));
@@ -41,14 +41,14 @@ class CpuKernel : public Kernel {
   Result<> make_ready(const Bindings& bindings) override {
     const std::lock_guard lock(mutex_);
     LW_TRY(check_bindings(module(), entry_point(), bindings));
-    LW_TRY(code_for(variant_for(module(), entry_point(), bindings)));
+    LW_TRY(code_for(variant_for(entry_point(), bindings)));
     return {};
   }
 
   Result<> dispatch(const Bindings& bindings, const Dispatch& dispatch) override {
     const std::lock_guard lock(mutex_);
     LW_TRY(check_bindings(module(), entry_point(), bindings));
-    Code& code = *LW_TRY(code_for(variant_for(module(), entry_point(), bindings)));
+    Code& code = *LW_TRY(code_for(variant_for(entry_point(), bindings)));
 
     DispatchControl unwatched;
     DispatchControl& control = dispatch.control != nullptr ? *dispatch.control : unwatched;
@@ -72,8 +72,7 @@ class CpuKernel : public Kernel {
   Result<std::unique_ptr<RowRunner>> open_rows(const Bindings& bindings, const Dispatch& dispatch) override {
     const std::lock_guard lock(mutex_);
     LW_TRY(check_bindings(module(), entry_point(), bindings));
-    return std::make_unique<Rows>(*this, *LW_TRY(code_for(variant_for(module(), entry_point(), bindings))), bindings,
-                                  dispatch);
+    return std::make_unique<Rows>(*this, *LW_TRY(code_for(variant_for(entry_point(), bindings))), bindings, dispatch);
   }
 
  private:

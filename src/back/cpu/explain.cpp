@@ -7,6 +7,7 @@
 
 #include "back/cpu/jit/compile.h"
 #include "base/error.h"
+#include "runtime/bindings.h"
 #include "spirv/lines.h"
 
 namespace lanewise::cpu {
@@ -91,17 +92,10 @@ class Explainer {
     for (size_t index = 0; index < slots_.resources.size(); ++index) {
       if (slot->immediate - slots_.resources[index].first >= slots_.resources[index].count) continue;
       const spirv::Resource& resource = program_.entry.resources[index];
-      const std::string name = name_of_resource(resource);
+      const std::string name = name_in_source(program_.module, resource);
       return name.empty() ? fmt::format("binding {}.{}", resource.set, resource.binding) : "'" + name + "'";
     }
     return "";
-  }
-
-  std::string name_of_resource(const spirv::Resource& resource) const {
-    if (!resource.name.empty()) return resource.name;
-    const bool has_one_member = program_.module.at(resource.type).operands().size() == 1;
-    const std::string member(has_one_member ? program_.module.member_name(resource.type, 0) : "");
-    return member.empty() ? resource.block_name : member;
   }
 
   static std::string on_access(const Node& access, Remark remark, std::string_view place) {

@@ -9,6 +9,7 @@
 #include "back/cpu/lower/lower.h"
 #include "back/cpu/opt/passes.h"
 #include "base/error.h"
+#include "runtime/features.h"
 
 namespace lanewise::cpu {
 namespace {
@@ -40,9 +41,7 @@ Result<CodeChoice> CodeChoice::of(const CodeOptions& options) {
 Result<Program> Program::prepare(const spirv::Module& module, const KernelOptions& options, const CodeChoice& code,
                                  uint32_t usual_subgroup_size) {
   const uint32_t size = options.subgroup_size != 0 ? options.subgroup_size : usual_subgroup_size;
-  if (!std::has_single_bit(size) || size > widest_batch) {
-    return unsupported({}, "the subgroup size is {}, but must be a power of two up to {}", size, widest_batch);
-  }
+  LW_TRY(check_subgroup_size(size));
   Program program = {.module = module.clone(), .subgroup_size = size, .code = code};
   const spirv::Id function = LW_TRY(spirv::find_entry_point(module, options.entry)).function;
   LW_TRY(passes::specialize(program.module, options.specialization, function));

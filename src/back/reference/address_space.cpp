@@ -8,10 +8,8 @@ namespace {
 Buffer within_reach(Buffer bytes) { return bytes.first(std::min<uint64_t>(bytes.size(), limits::buffer_bytes)); }
 
 Buffer first_level_bytes(const Image& image) {
-  const ImageLevel& level = image.levels[0];
-  if (image.level_count == 0 || level.width == 0 || level.height == 0 || level.depth == 0) return {};
-  return {level.data, uint64_t{level.depth - 1} * level.slice_pitch + uint64_t{level.height - 1} * level.row_pitch +
-                          uint64_t{level.width} * image.format.bytes};
+  const uint64_t bytes = image.level_count == 0 ? 0 : bytes_spanned(image.levels[0], image.format);
+  return bytes == 0 ? Buffer() : Buffer(image.levels[0].data, bytes);
 }
 
 }  // namespace
@@ -44,8 +42,6 @@ AddressSpace::AddressSpace(const Program& program, const Bindings& bindings)
 void AddressSpace::add_descriptors(size_t index, const spirv::Resource& resource, const Bindings& bindings) {
   std::span<const Descriptor> bound = bindings.at(resource.set, resource.binding);
   if (resource.count != 0) bound = bound.first(resource.count);
-  const bool is_buffer =
-      resource.kind == spirv::ResourceKind::storage_buffer || resource.kind == spirv::ResourceKind::uniform_buffer;
 
   Region element = regions_[region_of_variable(index)];
   element.descriptor_count = bound.size();
@@ -53,7 +49,7 @@ void AddressSpace::add_descriptors(size_t index, const spirv::Resource& resource
   for (const Descriptor& descriptor : bound) {
     element.image = descriptor.image;
     element.sampler = descriptor.sampler;
-    if (is_buffer) {
+    if (is_buffer(resource)) {
       element.bytes = within_reach(descriptor.buffer);
     } else if (descriptor.image != nullptr) {
       element.bytes = within_reach(first_level_bytes(*descriptor.image));

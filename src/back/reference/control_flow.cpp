@@ -12,6 +12,7 @@
 #include "base/error.h"
 #include "base/limits.h"
 #include "spirv/bits.h"
+#include "spirv/switch_cases.h"
 
 namespace lanewise::reference {
 namespace {
@@ -202,7 +203,7 @@ class FlowDecoder {
       choice.edges.push_back(edge_to(target));
     }
     choice.default_edge = edge_index.at(instruction.id_operand(1));
-    for (const SwitchCase& each : cases_of(module_, instruction)) {
+    for (const spirv::CaseTarget& each : cases_of(module_, instruction)) {
       choice.edge_by_literal.emplace_back(each.literal, edge_index.at(each.target));
     }
     std::ranges::sort(choice.edge_by_literal);

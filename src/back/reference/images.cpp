@@ -39,8 +39,9 @@ class ImageLane {
 
   Color read() const {
     const Buffer bytes = visit({texel_coordinates(), integer(use_.level)});
-    if (bytes.empty()) return {};
-    const Color color = read_color(image_, bytes, op_.result);
+    const Color color = bytes.empty()
+                            ? color_of(texel_numbers(image_, bytes, BorderColor::transparent_black), op_.result)
+                            : read_color(image_, bytes, op_.result);
     return use_.is_swizzled ? swizzled(color, image_.swizzles, op_.result) : color;
   }
 

@@ -4,6 +4,7 @@
 
 #include "back/reference/families.h"
 #include "back/reference/numbers.h"
+#include "base/multiples.h"
 #include "spirv/bits.h"
 
 namespace lanewise::reference {
@@ -109,8 +110,7 @@ uint64_t pointer_stride(Decoder& decoder) {
   const spirv::Id type = decoder.module.at(decoder.argument_id(0)).type();
   const auto stride = decoder.module.decoration(type, spv::Decoration::ArrayStride);
   if (stride && decoder.packing_of(target.storage) == spirv::Packing::decorated) return stride->front();
-  const uint64_t alignment = target.layout.alignment();
-  return (target.layout.size() + alignment - 1) / alignment * alignment;
+  return round_up(target.layout.size(), target.layout.alignment());
 }
 
 // Constant indices are gathered into an offset, and each other index is an operation.

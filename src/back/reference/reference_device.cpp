@@ -1,7 +1,5 @@
 #include "back/reference/reference_device.h"
 
-#include <bit>
-
 #include <lanewise/passes.h>
 
 #include "back/reference/decoder.h"
@@ -13,19 +11,22 @@
 namespace lanewise::reference {
 namespace {
 
-class ToolRows : public RowRunner {
+class OneRow : public RowRunner {
  public:
-  ToolRows(std::unique_ptr<Tool::Launch> launch, Dispatch dispatch)
-      : launch_(std::move(launch)), dispatch_(std::move(dispatch)) {}
+  using Run = std::function<Result<>(const Dispatch&)>;
+
+  OneRow(Run run_groups, Dispatch dispatch) : run_groups_(std::move(run_groups)), dispatch_(std::move(dispatch)) {
+    LW_ASSERT(dispatch_.groups[1] == 1);
+  }
 
   void run(uint32_t /*row*/, uint32_t groups) override {
     dispatch_.groups[0] = groups;
-    if (outcome_) outcome_ = launch_->run(dispatch_);
+    if (outcome_) outcome_ = run_groups_(dispatch_);
   }
   Result<> outcome() const override { return outcome_; }
 
  private:
-  std::unique_ptr<Tool::Launch> launch_;
+  Run run_groups_;
   Dispatch dispatch_;
   Result<> outcome_;
 };
@@ -45,9 +46,13 @@ class ReferenceKernel : public Kernel {
   }
 
   Result<std::unique_ptr<RowRunner>> open_rows(const Bindings& bindings, const Dispatch& request) override {
-    if (tool_ == nullptr) return Kernel::open_rows(bindings, request);
+    if (tool_ == nullptr) {
+      return std::make_unique<OneRow>([this, &bindings](const Dispatch& row) { return dispatch(bindings, row); },
+                                      request);
+    }
     LW_TRY(check_bindings(module(), entry_point(), bindings));
-    return std::make_unique<ToolRows>(tool_->open(program_, bindings, request.stage), request);
+    const std::shared_ptr<Tool::Launch> launch = tool_->open(program_, bindings, request.stage);
+    return std::make_unique<OneRow>([launch](const Dispatch& row) { return launch->run(row); }, request);
   }
 
  private:
@@ -89,9 +94,7 @@ Result<std::unique_ptr<Device>> create_device(const DeviceOptions& options, Tool
 
 Result<Program> prepare(const spirv::Module& module, const KernelOptions& options) {
   const uint32_t subgroup_size = options.subgroup_size != 0 ? options.subgroup_size : DeviceOptions().subgroup_size;
-  if (!std::has_single_bit(subgroup_size) || subgroup_size > most_lanes) {
-    return unsupported({}, "the subgroup size is {}, but must be a power of two up to {}", subgroup_size, most_lanes);
-  }
+  LW_TRY(check_subgroup_size(subgroup_size));
   Program program = {.module = module.clone(), .subgroup_size = subgroup_size};
   const spirv::Id entry = LW_TRY(spirv::find_entry_point(module, options.entry)).function;
   LW_TRY(passes::specialize(program.module, options.specialization, entry));

@@ -5,20 +5,7 @@
 
 #include <lanewise/spirv/control_flow.h>
 
-#include "spirv/bits.h"
-
 namespace lanewise::reference {
-
-std::vector<SwitchCase> cases_of(const spirv::Module& module, const spirv::Instruction& terminator) {
-  const uint32_t bits = spirv::width_of(module.at(module.at(terminator.id_operand(0)).type()));
-  const size_t words = bits > 32 ? 2 : 1;
-  std::vector<SwitchCase> cases;
-  for (size_t at = 2; at + words < terminator.operand_count(); at += words + 1) {
-    const uint64_t literal = spirv::literal_bits(terminator.operands().subspan(at, words));
-    cases.push_back({spirv::truncate(literal, bits), terminator.id_operand(at + words)});
-  }
-  return cases;
-}
 
 // A header is visited before anything inside it, so a merge block has its depth before a break can reach it.
 Structure::Structure(const spirv::Module& module, const spirv::Function& function) {

@@ -8,14 +8,6 @@
 
 namespace lanewise::reference {
 
-struct SwitchCase {
-  uint64_t literal = 0;
-  spirv::Id target = spirv::Id::none;
-};
-
-// Without the default.
-std::vector<SwitchCase> cases_of(const spirv::Module& module, const spirv::Instruction& terminator);
-
 class Structure {
  public:
   Structure(const spirv::Module& module, const spirv::Function& function);

@@ -7,9 +7,7 @@
 namespace lanewise::reference {
 namespace {
 
-bool is_integer_channel(const Channel& channel) {
-  return channel.bits != 0 && (channel.encoding == Encoding::uint || channel.encoding == Encoding::sint);
-}
+bool is_integer_channel(const Channel& channel) { return channel.bits != 0 && is_integer(channel.encoding); }
 
 bool is_stored_as_is(const Channel& channel, const Value& type) {
   return channel.bits == type.bits &&

@@ -5,6 +5,7 @@
 
 #include "back/vulkan/launch.h"
 #include "back/vulkan/needs.h"
+#include "base/limits.h"
 
 namespace lanewise::vulkan {
 namespace {
@@ -105,18 +106,33 @@ VkPipelineDepthStencilStateCreateInfo tests_of(const DrawState& state) {
           .maxDepthBounds = state.depth.bounds[1]};
 }
 
+bool has_output_at(const spirv::Module& fragment, uint32_t location) {
+  for (const spirv::Instruction& global : fragment.section(spirv::Section::globals)) {
+    if (global.opcode() != spv::Op::OpVariable || spv::StorageClass{global.operand(0)} != spv::StorageClass::Output)
+      continue;
+    const auto first = fragment.decoration(global.result(), spv::Decoration::Location);
+    if (!first || first->front() > location) continue;
+    const spirv::Instruction& type = fragment.at(fragment.at(global.type()).id_operand(1));
+    // A length that is left to specialisation may reach any target.
+    const uint64_t count = type.opcode() == spv::Op::OpTypeArray
+                               ? fragment.scalar_constant_bits(type.id_operand(1)).value_or(limits::color_targets)
+                               : 1;
+    if (location - first->front() < count) return true;
+  }
+  return false;
+}
+
 // As on the other devices, a target that the shader has no output for is left alone.
 std::vector<VkPipelineColorBlendAttachmentState> blending_of(const DrawForm& form, std::span<const Program> stages) {
   std::vector<VkPipelineColorBlendAttachmentState> all;
   const auto& [color, alpha] = form.state.blend;
   for (const auto& [location, format] : form.colors) {
-    const Encoding encoding = format.channels[0].encoding;
     all.resize(location);
-    all.push_back({form.state.blends && encoding != Encoding::uint && encoding != Encoding::sint,
-                   static_cast<VkBlendFactor>(color.source), static_cast<VkBlendFactor>(color.destination),
-                   static_cast<VkBlendOp>(color.op), static_cast<VkBlendFactor>(alpha.source),
-                   static_cast<VkBlendFactor>(alpha.destination), static_cast<VkBlendOp>(alpha.op),
-                   stages.size() > 1 ? 15U : 0U});
+    all.push_back({form.state.blends && !holds_integers(format), static_cast<VkBlendFactor>(color.source),
+                   static_cast<VkBlendFactor>(color.destination), static_cast<VkBlendOp>(color.op),
+                   static_cast<VkBlendFactor>(alpha.source), static_cast<VkBlendFactor>(alpha.destination),
+                   static_cast<VkBlendOp>(alpha.op),
+                   stages.size() > 1 && has_output_at(stages[1].module, location) ? 15U : 0U});
   }
   return all;
 }

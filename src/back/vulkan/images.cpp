@@ -92,9 +92,7 @@ Buffer texels_of(const Image& image, uint32_t levels) {
   std::byte* end = first;
   for (const ImageLevel& level : std::span(image.levels).first(std::min(levels, image.level_count))) {
     first = std::min(first, level.data);
-    end =
-        std::max(end, level.data + uint64_t{level.slice_pitch} * (level.depth - 1) +
-                          uint64_t{level.row_pitch} * (level.height - 1) + uint64_t{image.format.bytes} * level.width);
+    end = std::max(end, level.data + bytes_spanned(level, image.format));
   }
   return {first, end};
 }

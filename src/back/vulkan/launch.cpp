@@ -1,7 +1,5 @@
 #include "back/vulkan/launch.h"
 
-#include <algorithm>
-
 #include "back/vulkan/needs.h"
 
 namespace lanewise::vulkan {
@@ -106,6 +104,9 @@ Result<VkDescriptorBufferInfo> Launch::buffer_range(const Slot& slot, Buffer mem
 }
 
 Result<VkBufferView> Launch::texel_view(const Slot& slot, const Image& image) {
+  if (image.format.has_depth || image.format.has_stencil) {
+    return unsupported({}, "Vulkan has no texel buffer of the format {}", format_name(image.format));
+  }
   const Mirror& mirror = mirrors_.holding(texels_of(image));
   const uint64_t offset = mirror.offset_of(image.levels[0].data);
   LW_TRY(check_offset(offset, limits_.minTexelBufferOffsetAlignment));

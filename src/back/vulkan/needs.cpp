@@ -9,6 +9,7 @@
 
 #include "back/vulkan/registry.h"
 #include "base/error.h"
+#include "passes/editing.h"
 #include "passes/one_entry.h"
 #include "spirv/bits.h"
 #include "spirv/grammar.h"

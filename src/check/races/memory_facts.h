@@ -1,7 +1,6 @@
 // What a program's instructions say about memory in the terms of Vulkan's memory model, worked out before it runs.
 #pragma once
 
-#include <array>
 #include <vector>
 
 #include "back/reference/program.h"

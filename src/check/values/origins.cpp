@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "back/reference/numbers.h"
 #include "base/error.h"
 #include "check/access_path.h"
 #include "spirv/scalar_text.h"

@@ -1,9 +1,9 @@
 #include "debug/dap/breakpoint_requests.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
+#include "base/text.h"
 
 namespace lanewise::debug {
 namespace {
@@ -22,11 +22,9 @@ Result<uint32_t> hits_to_pass(std::string_view text) {
   if (text.empty()) return 0;
   const bool is_above = text.starts_with('>') && !text.starts_with(">=");
   text.remove_prefix(text.starts_with(">=") ? 2 : is_above ? 1 : 0);
-  text.remove_prefix(std::min(text.find_first_not_of(' '), text.size()));
-  uint32_t count = 0;
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), count);
-  if (problem != std::errc() || end != text.end()) return error({}, "a hit count is N, >= N or > N");
-  return is_above ? count : std::max(count, 1U) - 1;
+  const std::optional<uint32_t> count = whole_text_as<uint32_t>(trimmed(text));
+  if (!count) return error({}, "a hit count is N, >= N or > N");
+  return is_above ? *count : std::max(*count, 1U) - 1;
 }
 
 }  // namespace

@@ -14,16 +14,6 @@ namespace {
 
 constexpr std::string_view file_scheme = "file://";
 
-std::string uri_of(std::string_view path) {
-  std::string uri(file_scheme);
-  for (const unsigned char letter : path) {
-    const bool is_plain = (letter < 0x80 && std::isalnum(letter) != 0) ||
-                          std::string_view("/-._~").find(static_cast<char>(letter)) != std::string_view::npos;
-    uri += is_plain ? std::string(1, static_cast<char>(letter)) : fmt::format("%{:02X}", letter);
-  }
-  return uri;
-}
-
 std::string path_of(std::string_view uri) {
   if (!uri.starts_with(file_scheme)) return std::string(uri);
   std::string path;

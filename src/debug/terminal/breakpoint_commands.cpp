@@ -3,6 +3,7 @@
 #include <cctype>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "debug/terminal/commands.h"
 
 namespace lanewise::debug {
@@ -19,9 +20,9 @@ Result<std::pair<std::string, std::string>> split_condition(const std::string& a
   const std::string padded = " " + argument + " ";
   const size_t at = std::min(padded.find(" if "), padded.find(" if("));
   if (at == std::string::npos) return std::pair(argument, std::string());
-  const auto trimmed = [](const std::string& text) { return split_word("- " + text).second; };
-  if (trimmed(padded.substr(at + 3)).empty()) return error({}, "a condition is needed after 'if'");
-  return std::pair(trimmed(padded.substr(0, at)), trimmed(padded.substr(at + 3)));
+  const std::string condition(trimmed(padded.substr(at + 3)));
+  if (condition.empty()) return error({}, "a condition is needed after 'if'");
+  return std::pair(std::string(trimmed(padded.substr(0, at))), condition);
 }
 
 Outcome announce(Desk& desk, Breakpoint breakpoint) {

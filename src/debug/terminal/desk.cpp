@@ -1,8 +1,8 @@
-#include <charconv>
 
 #include <fmt/format.h>
 
 #include "base/error.h"
+#include "base/text.h"
 #include "debug/terminal/commands.h"
 
 namespace lanewise::debug {
@@ -38,9 +38,7 @@ void Desk::show_displays() {
 }
 
 Result<uint32_t> parse_number(std::string_view text) {
-  uint32_t number = 0;
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), number);
-  if (problem == std::errc() && end == text.end()) return number;
+  if (const auto number = whole_text_as<uint32_t>(text)) return *number;
   return text.empty() ? error({}, "a number is needed") : error({}, "'{}' is not a number", text);
 }
 

@@ -1,7 +1,5 @@
 #include "debug/terminal/terminal.h"
 
-#include <algorithm>
-
 #include <fmt/format.h>
 
 #include "base/error.h"

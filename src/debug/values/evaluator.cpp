@@ -2,12 +2,12 @@
 
 #include <algorithm>
 #include <cctype>
-#include <charconv>
 
 #include <fmt/core.h>
 
 #include "back/reference/numbers.h"
 #include "base/error.h"
+#include "base/text.h"
 #include "spirv/scalar_text.h"
 
 namespace lanewise::debug {
@@ -121,9 +121,7 @@ class ExpressionScanner {
       open += (text_[at_] == '[') - (text_[at_] == ']');
     }
     const std::string_view inner = text_.substr(start, at_ - 1 - start);
-    int64_t literal = 0;
-    const auto [end, problem] = std::from_chars(inner.begin(), inner.end(), literal);
-    if (problem == std::errc() && end == inner.end()) return literal;
+    if (const auto literal = whole_text_as<int64_t>(inner)) return *literal;
     has_computed_index_ = true;
     if (depth_ == most_nested_indices) return error({}, "indices are nested more than {} deep", most_nested_indices);
     const std::optional<int64_t> index =

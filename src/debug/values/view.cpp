@@ -1,7 +1,6 @@
 #include "debug/values/view.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include <fmt/core.h>
 

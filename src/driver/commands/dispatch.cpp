@@ -20,7 +20,7 @@ class Vacancies {
     static std::byte nothing;
     Descriptor descriptor = {held.buffer.data() != nullptr ? held.buffer : Buffer(&nothing, 0), held.image.get(),
                              held.sampler ? held.sampler.get() : &any_sampler};
-    if (descriptor.image != nullptr || resource.kind <= spirv::ResourceKind::uniform_buffer) return descriptor;
+    if (descriptor.image != nullptr || is_buffer(resource)) return descriptor;
     const auto [known, is_new] = images_.try_emplace(&resource, Image{*format_of(spv::ImageFormat::Rgba32f), 0});
     const auto bound =
         is_new ? std::ranges::find_if(neighbours, [](const HeldDescriptor& each) { return each.image != nullptr; })
@@ -81,7 +81,11 @@ class BoundResources {
   std::vector<HeldDescriptor> kept_;
 };
 
-void print_line(std::string_view message) { fmt::print("{}{}", message, message.ends_with('\n') ? "" : "\n"); }
+// Generated code calls it, so it must not throw as fmt::print does when a write fails.
+void print_line(std::string_view message) {
+  const std::string line = fmt::format("{}{}", message, message.ends_with('\n') ? "" : "\n");
+  std::fwrite(line.data(), 1, line.size(), stdout);
+}
 
 Result<> dispatch(Execution& execution, Counts base, const Counts& groups) {
   if (execution.pipeline == nullptr) return error({}, "a dispatch has no pipeline bound");

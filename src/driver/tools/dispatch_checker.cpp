@@ -1,7 +1,5 @@
 #include "driver/tools/dispatch_checker.h"
 
-#include <lanewise/spirv/io.h>
-
 #include "back/reference/reference_device.h"
 #include "base/error.h"
 #include "spirv/with_lines.h"

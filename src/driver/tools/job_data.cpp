@@ -75,8 +75,7 @@ JobStore store_over(const Image& image, JobStore::Kind kind) {
   const ImageLevel& level = image.levels[0];
   if (image.level_count == 0 || level.width == 0) return store;
   store.level = level;
-  store.memory = {level.data, size_t{level.depth - 1} * level.slice_pitch + size_t{level.height - 1} * level.row_pitch +
-                                  size_t{level.width} * image.format.bytes};
+  store.memory = {level.data, bytes_spanned(level, image.format)};
   const Channel& red = image.format.channels[0];
   if (red.encoding == Encoding::sfloat && !image.format.has_stencil) store.float_bits = red.bits;
   return store;

@@ -13,7 +13,7 @@ void wait_for_code(Kernel& kernel) {
   Bindings bindings;
   bindings.push_constants = placeholder;
   for (const spirv::Resource& resource : kernel.entry_point().resources) {
-    if (resource.count == 0 || resource.kind > spirv::ResourceKind::uniform_buffer) return;
+    if (resource.count == 0 || !is_buffer(resource)) return;
     for (uint32_t index = 0; index < resource.count; ++index)
       bindings.bind(resource.set, resource.binding, {placeholder}, index);
   }

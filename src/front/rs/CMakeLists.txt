@@ -1,4 +1,4 @@
-lanewise_room(USES passes LIBRARIES ${CMAKE_DL_LIBS} EXCEPT clang)
+lanewise_room(USES spirv LIBRARIES ${CMAKE_DL_LIBS} EXCEPT clang)
 
 file(GLOB headers CONFIGURE_DEPENDS runtime/*.rsh)
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${headers})

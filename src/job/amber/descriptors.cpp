@@ -5,19 +5,15 @@
 namespace lanewise::job {
 namespace {
 
-// The script's enumerations list their members in Vulkan's order, as the runtime's do.
 Sampler runtime_sampler(const amber::Sampler& sampler) {
-  Sampler result = {.magnify = static_cast<Filter>(sampler.magnify),
-                    .minify = static_cast<Filter>(sampler.minify),
-                    .border = static_cast<BorderColor>(sampler.border),
-                    .compare = sampler.compares ? static_cast<CompareOp>(sampler.compare) : CompareOp::never,
-                    .normalized_coordinates = sampler.normalized_coordinates,
-                    .min_lod = sampler.min_lod,
-                    .max_lod = sampler.max_lod};
-  for (size_t axis = 0; axis < result.address.size(); ++axis) {
-    result.address[axis] = static_cast<AddressMode>(sampler.address[axis]);
-  }
-  return result;
+  return {.magnify = sampler.magnify,
+          .minify = sampler.minify,
+          .address = sampler.address,
+          .border = sampler.border,
+          .compare = sampler.compares ? sampler.compare : CompareOp::never,
+          .normalized_coordinates = sampler.normalized_coordinates,
+          .min_lod = sampler.min_lod,
+          .max_lod = sampler.max_lod};
 }
 
 Result<Buffer> window_of(const JobBuffer& buffer, const amber::Descriptor& descriptor) {

@@ -1,7 +1,6 @@
 #include "job/amber/drawing.h"
 
 #include <algorithm>
-#include <cstring>
 
 #include "base/error.h"
 #include "runtime/texel.h"
@@ -116,9 +115,8 @@ Result<PreparedDraw> prepare_draw(const amber::Graphics& graphics, const amber::
 Result<> clear_targets(const amber::Graphics& graphics, const ClearValues& values, std::span<const JobBuffer> buffers) {
   const Draw draw = LW_TRY(with_targets(graphics, buffers));
   for (const auto& [location, image] : draw.colors) {
-    const Encoding encoding = image.format.channels[0].encoding;
     Texel color = values.color;
-    for (double& channel : color) channel *= encoding == Encoding::uint || encoding == Encoding::sint ? 255 : 1;
+    for (double& channel : color) channel *= holds_integers(image.format) ? 255 : 1;
     fill_target(image, draw.state, color);
   }
   if (!draw.depth_stencil) return {};

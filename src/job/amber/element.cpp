@@ -6,6 +6,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/multiples.h"
 #include "spirv/bits.h"
 #include "spirv/scalar_text.h"
 
@@ -20,8 +21,6 @@ struct ValueShape {
   uint64_t size = 0;  // where whatever follows may start
   uint64_t alignment = 1;
 };
-
-uint64_t round_up(uint64_t size, uint64_t multiple) { return (size + multiple - 1) / multiple * multiple; }
 
 // Of an array, a matrix or a struct whose parts have this alignment.
 uint64_t aggregate_alignment(uint64_t alignment, amber::Packing packing) {

@@ -5,7 +5,7 @@
 
 #include "base/error.h"
 #include "job/data/picture.h"
-#include "job/shader/pixels.h"
+#include "job/data/pixels.h"
 #include "runtime/texel.h"
 
 namespace lanewise::job {

@@ -12,7 +12,7 @@
 namespace lanewise::job {
 namespace {
 
-constexpr int channels = 4;
+constexpr int picture_channels = 4;
 constexpr int jpeg_quality = 95;
 
 void append_to_string(void* file, void* bytes, int size) {
@@ -78,7 +78,7 @@ Result<Array> decode_picture(std::span<const std::byte> file, uint32_t most_bits
   const bool is_deep = most_bits > 8 && stbi_is_16_bit_from_memory(bytes, size) != 0;
   int stored_channels = 0;
   const auto load = [&](auto decoder) -> void* {
-    return decoder(bytes, size, &width, &height, &stored_channels, channels);
+    return decoder(bytes, size, &width, &height, &stored_channels, picture_channels);
   };
   const std::unique_ptr<void, void (*)(void*)> pixels(
       is_deep ? load(stbi_load_16_from_memory) : load(stbi_load_from_memory), stbi_image_free);
@@ -89,13 +89,13 @@ Result<Array> decode_picture(std::span<const std::byte> file, uint32_t most_bits
   if (!pixels) return error({}, "the picture is cut short, damaged or of a rare kind");
 
   Array picture = make_array({spirv::ScalarKind::unsigned_integer, static_cast<uint8_t>(is_deep ? 16 : 8)},
-                             {static_cast<uint64_t>(height), static_cast<uint64_t>(width), channels});
+                             {static_cast<uint64_t>(height), static_cast<uint64_t>(width), picture_channels});
   std::memcpy(picture.bytes.data(), pixels.get(), picture.bytes.size());
   return picture;
 }
 
 bool is_grey(const Array& picture) {
-  for (uint64_t red = 0; red < picture.count(); red += channels) {
+  for (uint64_t red = 0; red < picture.count(); red += picture_channels) {
     const uint64_t level = picture.bits_at(red);
     if (picture.bits_at(red + 1) != level || picture.bits_at(red + 2) != level) return false;
   }
@@ -110,16 +110,16 @@ Result<> check_picture_size(uint64_t width, uint64_t height) {
 
 Result<std::string> encode_png(const Array& picture) {
   std::string file;
-  const int written = stbi_write_png_to_func(append_to_string, &file, width_of(picture), height_of(picture), channels,
-                                             picture.bytes.data(), 0);
+  const int written = stbi_write_png_to_func(append_to_string, &file, width_of(picture), height_of(picture),
+                                             picture_channels, picture.bytes.data(), 0);
   if (written == 0) return error({}, "there is not enough memory to encode it");
   return file;
 }
 
 Result<std::string> encode_jpeg(const Array& picture) {
   std::string file;
-  const int written = stbi_write_jpg_to_func(append_to_string, &file, width_of(picture), height_of(picture), channels,
-                                             picture.bytes.data(), jpeg_quality);
+  const int written = stbi_write_jpg_to_func(append_to_string, &file, width_of(picture), height_of(picture),
+                                             picture_channels, picture.bytes.data(), jpeg_quality);
   if (written == 0) return error({}, "it cannot be encoded as JPEG");
   return file;
 }

@@ -19,8 +19,7 @@ using script::Routine;
 
 template <typename T>
 Result<T> about(const Transfer& transfer, Result<T> result) {
-  if (result) return result;
-  return located(std::move(result).error(), transfer.place());
+  return located(std::move(result), transfer.place());
 }
 
 // C's braces and suffixes are allowed.
@@ -78,7 +77,7 @@ class ScriptRun {
     }
     if (const auto found = named_.find(name); found != named_.end()) {
       const auto& [type, block] = found->second;
-      const bool is_single = name == "return" && kernel_->kind == Routine::Kind::reduction;
+      const bool is_single = is_result_of_reduction(name);
       return std::pair(CellForm{type, is_single ? std::array<uint32_t, 3>() : block.record.dimensions}, block.bytes);
     }
     const script::Variable variable = LW_TRY(instance_.variable(name, HostAccess::read));
@@ -252,8 +251,12 @@ class ScriptRun {
     return {};
   }
 
+  bool is_result_of_reduction(std::string_view name) const {
+    return name == "return" && kernel_ != nullptr && kernel_->kind == Routine::Kind::reduction;
+  }
+
   std::optional<std::array<uint32_t, 3>> implied_size(const std::string& name) const {
-    if (name == "return" && kernel_->kind == Routine::Kind::reduction) return {{1, 0, 0}};
+    if (is_result_of_reduction(name)) return {{1, 0, 0}};
     if (!launch_.inputs.empty()) return launch_.inputs[0].record.dimensions;
     if (!request_.size.empty()) return dimensions_of(Shape(request_.size.begin(), request_.size.end())).value();
     return input_sizes_.size() == 1 ? std::optional(input_sizes_[0]) : std::nullopt;

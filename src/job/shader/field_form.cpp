@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "base/error.h"
-#include "job/shader/pixels.h"
+#include "job/data/pixels.h"
 #include "spirv/bits.h"
 
 namespace lanewise::job {

@@ -1,10 +1,10 @@
 #include "job/shader/fixed_bindings.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "job/shader/image_form.h"
 #include "job/shader/sampling.h"
 
@@ -34,8 +34,7 @@ Result<std::vector<std::string>> last_elements(const spirv::EntryPoint& entry, s
       if (!is_length(word)) continue;
       const auto is_open = [&](const spirv::Resource& each) { return each.count == 0 && names_whole(setting, each); };
       if (std::ranges::none_of(entry.resources, is_open)) continue;
-      uint32_t length = 0;
-      std::from_chars(word.data(), word.data() + word.size(), length);
+      const uint32_t length = whole_text_as<uint32_t>(word).value_or(0);
       if (length == 0 || length > limits::named_descriptors) {
         return error(in_file("--set " + setting.name), "the length must be from 1 to {}", limits::named_descriptors);
       }

@@ -1,6 +1,7 @@
 #include "job/shader/full_screen.h"
 
 #include <algorithm>
+#include <set>
 
 #include <lanewise/passes.h>
 
@@ -8,10 +9,12 @@
 #include "base/error.h"
 #include "base/files.h"
 #include "job/amber/kernels.h"
+#include "job/data/pixels.h"
 #include "job/shader/image_data.h"
-#include "job/shader/pixels.h"
 #include "job/shader/shader_data.h"
 #include "job/shader/specialization.h"
+#include "spirv/bits.h"
+#include "spirv/interfaces.h"
 
 namespace lanewise::job {
 namespace {
@@ -25,9 +28,18 @@ struct Varying {
   uint32_t components = 1;
 };
 
-std::vector<Varying> varyings_of(const spirv::Module& module, spv::StorageClass storage) {
+std::vector<Varying> varyings_of(const spirv::Module& module, spirv::Id entry, spv::StorageClass storage) {
+  // Those that only other entry points list are theirs.
+  std::set<uint32_t> own;
+  std::set<uint32_t> others;
+  for (const spirv::Instruction& each : module.section(spirv::Section::entry_points)) {
+    const std::span<const uint32_t> listed = each.operands().subspan(spirv::interface_start(each));
+    (each.id_operand(1) == entry ? own : others).insert(listed.begin(), listed.end());
+  }
   std::vector<Varying> all;
   for (const spirv::Instruction& global : module.section(spirv::Section::globals)) {
+    if (others.contains(spirv::number_of(global.result())) && !own.contains(spirv::number_of(global.result())))
+      continue;
     if (global.opcode() != spv::Op::OpVariable || spv::StorageClass{global.operand(0)} != storage) continue;
     const auto location = module.decoration(global.result(), spv::Decoration::Location);
     if (!location) continue;
@@ -41,10 +53,10 @@ std::vector<Varying> varyings_of(const spirv::Module& module, spv::StorageClass 
 }
 
 // One triangle covers the picture. Each input gets the position in it, from 0 to 1.
-Result<spirv::Module> vertex_shader_for(const spirv::Module& fragment) {
+Result<spirv::Module> vertex_shader_for(const spirv::Module& fragment, spirv::Id entry) {
   std::string declarations;
   std::string stores;
-  for (const Varying& input : varyings_of(fragment, spv::StorageClass::Input)) {
+  for (const Varying& input : varyings_of(fragment, entry, spv::StorageClass::Input)) {
     if (input.scalar != spirv::ScalarType{ScalarKind::floating_point, 32}) {
       return unsupported(
           fragment.origin(),
@@ -77,14 +89,15 @@ class FullScreen {
       : module_(module), request_(request), rest_(request) {}
 
   Result<std::vector<OutputBytes>> run(Device& device, const RunOptions& options) {
-    LW_TRY(take_colors());
+    const spirv::Id function = LW_TRY(spirv::find_entry_point(module_, request_.entry)).function;
+    LW_TRY(take_colors(function));
     const std::array<uint32_t, 2> size = draw_.state.size = LW_TRY(picture_size());
     LW_TRY(make_targets());
     if (is_shadertoy(module_)) add_shadertoy_settings();
     StageCode fragment = {
         &module_, {request_.entry, LW_TRY(take_specialization(module_, rest_.settings)), options.subgroup_size}};
     give_framebuffer_height(fragment, size[1]);
-    const spirv::Module vertex = LW_TRY(vertex_shader_for(module_));
+    const spirv::Module vertex = LW_TRY(vertex_shader_for(module_, function));
     const std::unique_ptr<Renderer> renderer = LW_TRY(device.create_renderer({&vertex}, fragment));
     // The renderer's copy has lost its dead code, and with that some names that the user sees in the source.
     spirv::Module specialized = module_.clone();
@@ -111,9 +124,9 @@ class FullScreen {
 
  private:
   // "color" is also a name for the first.
-  Result<> take_colors() {
+  Result<> take_colors(spirv::Id entry) {
     if (!request_.groups.empty()) return error(module_.origin(), "a fragment shader has no workgroups; give --size");
-    const std::vector<Varying> colors = varyings_of(module_, spv::StorageClass::Output);
+    const std::vector<Varying> colors = varyings_of(module_, entry, spv::StorageClass::Output);
     rest_.outputs.clear();
     for (const Transfer& output : request_.outputs) {
       auto color = std::ranges::find(colors, output.name, &Varying::name);
@@ -138,13 +151,20 @@ class FullScreen {
     return std::array{static_cast<uint32_t>(size[0]), static_cast<uint32_t>(size[1])};
   }
 
-  // A picture is drawn in 8 bits, and anything else in the shader's own numbers.
-  Result<> make_targets() {
+  bool goes_only_to_pictures(uint32_t location) const {
     for (size_t index = 0; index < color_outputs_.size(); ++index) {
       const std::optional<Varying>& color = color_outputs_[index];
+      if (color && color->location == location && !is_picture(request_.outputs[index].kind)) return false;
+    }
+    return true;
+  }
+
+  // A picture is drawn in 8 bits, and anything else in the shader's own numbers.
+  Result<> make_targets() {
+    for (const std::optional<Varying>& color : color_outputs_) {
       if (!color || targets_.contains(color->location)) continue;
       const bool is_in_bytes =
-          is_picture(request_.outputs[index].kind) && color->scalar->kind == ScalarKind::floating_point;
+          goes_only_to_pictures(color->location) && color->scalar->kind == ScalarKind::floating_point;
       const Format format = is_in_bytes ? *format_named(color->components == 1 ? "R8_UNORM" : "R8G8B8A8_UNORM")
                                         : plain_format({color->scalar->kind, 32}, std::bit_ceil(color->components));
       const OwnedImage& made = targets_[color->location] =

@@ -9,7 +9,7 @@
 #include "base/files.h"
 #include "job/data/npy.h"
 #include "job/data/picture.h"
-#include "job/shader/pixels.h"
+#include "job/data/pixels.h"
 #include "runtime/texel.h"
 #include "spirv/bits.h"
 #include "spirv/scalar_text.h"

@@ -1,12 +1,12 @@
 #include "job/shader/interface.h"
 
 #include <algorithm>
-#include <charconv>
 
 #include <lanewise/spirv/builder.h>
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/text.h"
 #include "job/shader/image_form.h"
 #include "runtime/bindings.h"
 #include "spirv/type_name.h"
@@ -21,7 +21,7 @@ constexpr size_t most_names_listed = 40;
 
 bool can_be_bound(const spirv::Module& module, const spirv::Resource& resource) {
   if (resource.count > limits::named_descriptors) return false;
-  if (resource.kind == ResourceKind::storage_buffer || resource.kind == ResourceKind::uniform_buffer) return true;
+  if (is_buffer(resource)) return true;
   return resource.kind == ResourceKind::sampler || !ImageForm(module, resource.type).is_multisampled();
 }
 
@@ -35,12 +35,6 @@ std::string number_of(const Slot& slot) {
   return fmt::format("{}.{}{}", slot.resource->set, slot.resource->binding, subscript_of(slot));
 }
 
-std::optional<uint32_t> index_in(std::string_view text) {
-  uint32_t index = 0;
-  const auto [end, problem] = std::from_chars(text.begin(), text.end(), index);
-  return problem == std::errc() && end == text.end() ? std::optional(index) : std::nullopt;
-}
-
 spirv::Resource with_length(spirv::Resource resource, std::span<const std::string> names) {
   if (resource.count != 0) return resource;
   resource.count = 1;
@@ -51,7 +45,7 @@ spirv::Resource with_length(spirv::Resource resource, std::span<const std::strin
     if (open == std::string_view::npos || (stem != resource.name && stem != resource.block_name && stem != number)) {
       continue;
     }
-    const uint32_t index = index_in(name.substr(open + 1, name.find(']') - open - 1)).value_or(0);
+    const uint32_t index = whole_text_as<uint32_t>(name.substr(open + 1, name.find(']') - open - 1)).value_or(0);
     resource.count = std::max(resource.count, std::min(index, limits::named_descriptors) + 1);
   }
   return resource;
@@ -219,7 +213,7 @@ std::optional<Field> Interface::follow(Field field, std::string_view path) const
     path.remove_prefix(step.size());
     if (const Slot* target = target_of(field)) field = whole(*target);
     std::optional<uint32_t> index;
-    if (step.starts_with('[') && step.ends_with(']')) index = index_in(step.substr(1, step.size() - 2));
+    if (step.starts_with('[') && step.ends_with(']')) index = whole_text_as<uint32_t>(step.substr(1, step.size() - 2));
     if (step.starts_with('.') && step.size() > 1 && is_struct(field)) {
       for (uint32_t member = 0; member < field.layout.part_count(); ++member) {
         if (module_->member_name(field.layout.type(), member) == step.substr(1)) index = member;

@@ -1,19 +1,12 @@
 #include "job/shader/request.h"
 
-#include <algorithm>
-#include <charconv>
-
 #include "base/error.h"
+#include "base/text.h"
 
 namespace lanewise::job {
 namespace {
 
 constexpr size_t most_shape_dimensions = 8;
-
-std::string_view trimmed(std::string_view text) {
-  const size_t first = text.find_first_not_of(" \t\r\n");
-  return first == std::string_view::npos ? "" : text.substr(first, text.find_last_not_of(" \t\r\n") + 1 - first);
-}
 
 std::vector<std::string> split(std::string_view text, std::string_view separators) {
   std::vector<std::string> parts;
@@ -29,8 +22,8 @@ std::vector<std::string> split(std::string_view text, std::string_view separator
 std::vector<uint32_t> lengths_in(std::string_view text) {
   std::vector<uint32_t> lengths;
   for (const std::string_view part : split(text, ",xX")) {
-    const auto [end, problem] = std::from_chars(part.begin(), part.end(), lengths.emplace_back());
-    if (problem != std::errc() || end != part.end() || lengths.back() == 0) return {};
+    lengths.push_back(whole_text_as<uint32_t>(part).value_or(0));
+    if (lengths.back() == 0) return {};
   }
   return lengths;
 }

@@ -14,7 +14,7 @@
 namespace lanewise::job {
 namespace {
 
-Result<> at(const Location& place, Result<> result) { return result ? result : located(result.error(), place); }
+Result<> at(const Location& place, Result<> result) { return located(std::move(result), place); }
 
 // Pictures, images and --size give the width first, and arrays the outermost length.
 template <typename Lengths>
@@ -37,17 +37,11 @@ Result<> find_all(const Interface& interface, const std::vector<Named>& items, s
   return {};
 }
 
-Result<> check_distinct(const Interface& interface, std::span<const Field> filled, std::span<const Transfer> outputs) {
+Result<> check_distinct(const Interface& interface, std::span<const Field> filled) {
   for (size_t later = 0; later < filled.size(); ++later) {
     for (const Field& earlier : filled.first(later)) {
       if (!earlier.holds(filled[later]) || !filled[later].holds(earlier)) continue;
       return error(interface.module().origin(), "'{}' is given twice", earlier.name);
-    }
-  }
-  for (size_t later = 0; later < outputs.size(); ++later) {
-    for (const Transfer& earlier : outputs.first(later)) {
-      if (earlier.is_printed() || earlier.file.lexically_normal() != outputs[later].file.lexically_normal()) continue;
-      return error(earlier.place(), "both '{}' and '{}' would be written to it", earlier.name, outputs[later].name);
     }
   }
   return {};
@@ -77,7 +71,7 @@ Result<> ShaderData::gather() {
   const std::vector<FieldSetting> assignments = LW_TRY(take_settings());
   for (const FieldSetting& assignment : assignments) filled.push_back(assignment.field);
   LW_TRY(find_all(*interface_, request_->outputs, outputs));
-  LW_TRY(check_distinct(*interface_, filled, request_->outputs));
+  LW_TRY(check_distinct(*interface_, filled));
   for (const Field& address : reach_through_addresses(filled)) filled.push_back(address);
   for (const Field& address : reach_through_addresses(outputs)) filled.push_back(address);
   LW_TRY(check_nothing_missing(*interface_, filled, outputs));

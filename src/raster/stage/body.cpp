@@ -6,8 +6,8 @@
 #include <lanewise/passes.h>
 
 #include "base/error.h"
+#include "passes/editing.h"
 #include "passes/explicit_vertices.h"
-#include "passes/one_entry.h"
 #include "spirv/bits.h"
 #include "spirv/grammar.h"
 

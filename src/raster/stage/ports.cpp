@@ -1,7 +1,5 @@
 #include "raster/stage/ports.h"
 
-#include <lanewise/spirv/constants.h>
-
 #include "base/error.h"
 #include "base/limits.h"
 #include "spirv/bits.h"

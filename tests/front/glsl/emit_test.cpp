@@ -32,6 +32,7 @@ constexpr Emission emissions[] = {
   {{"comp", "layout(constant_id = 3) const int n = 2; const bool b = n > 1 && n < 5; shared int s[b ? n : 1]; @ s[0] = 1;"},
    "%n SpecId 3\nOpSpecConstantOp %bool LogicalAnd\nOpSpecConstantOp %int Select\n!OpBranchConditional"},
   {{"comp", "layout(constant_id = 1) gl_MaxImageUnits; buffer B { int i; }; @ i = gl_MaxImageUnits;"}, "SpecId 1"},
+  {{"comp", "buffer B { int r; float a[]; }; @ r = (a, 1);"}, "!OpLoad"},
   {{"comp", "buffer B { double d; }; @ d = -0.1;"}, "OpConstant %double -0.1"},
   {{"comp", "buffer B { int a, b; }; @ for (;;) a++; b = 7;"}, "OpUnreachable\n!%int_7"},
   {{"comp", "buffer B { int a, b; }; @ if (a > 0) return; else return; b = 7;"}, "!%int_7"},

@@ -195,7 +195,7 @@ Slices AccessGroup::records_or(Value* stand_in, llvm::function_ref<Slices(uint32
   Slices flags = taking_part(&lead_);
   Value* are_together = ir_.getTrue();
   if (!llvm::all_equal(conditions_)) {
-    flags = frame_.each_slice([&](uint32_t slice) { return frame_.mask_of(slice); });
+    flags = frame_.active();
     are_together = frame_.all(frame_.each_slice([&](uint32_t slice) {
       Value* valid = frame_.splat(ir_.getTrue());
       for (const Node* condition : conditions_) valid = frame_.both(valid, values_.slice(condition, slice));
@@ -236,7 +236,7 @@ void AccessGroup::lane_by_lane(Value* stand_in, llvm::function_ref<void(size_t, 
   }
   Slices valid_lanes;
   for (const Node* condition : conditions_) valid_lanes.push_back(frame_.lane_bits(values_.slices(condition)));
-  const Slices active = frame_.each_slice([&](uint32_t slice) { return frame_.mask_of(slice); });
+  const Slices active = frame_.active();
   regions_.for_each_offset(*lowest(), active, [&](Value* lane, Value* base, Value* offset) {
     for (size_t index = 0; index < size(); ++index) {
       Value* is_valid = ir_.CreateTrunc(ir_.CreateLShr(valid_lanes[index], lane), ir_.getInt1Ty());

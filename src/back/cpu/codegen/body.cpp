@@ -114,6 +114,7 @@ void BodyEmitter::remark_on(const Node& node) {
 
 void BodyEmitter::emit_batches(const Node& node, llvm::Value* first, uint32_t count) {
   frame_.repeat(frame_.ir.getInt32(count), [&](llvm::Value* index) {
+    if (lane::BatchRun::of(node).descends) index = frame_.ir.CreateSub(frame_.ir.getInt32(count - 1), index);
     frame_.batch = frame_.ir.CreateAdd(first, index);
     if (!regions_.has_phases()) regions_.clear_private_memory();
     emit_body(node.bodies[0]);
@@ -259,7 +260,7 @@ void BodyEmitter::emit_exit(const Node& exit) {
   }
 
   if (waits && !target.mask_variables.empty()) {
-    const Slices arriving = frame_.each_slice([&](uint32_t slice) { return frame_.mask_of(slice); });
+    const Slices arriving = frame_.active();
     take_mask(target);
     frame_.mask =
         frame_.each_slice([&](uint32_t slice) { return frame_.ir.CreateOr(frame_.mask[slice], arriving[slice]); });

@@ -80,7 +80,7 @@ void emit_print(Frame& frame, Values& values, const Node& print) {
       at += frame.slice_width;
     }
   }
-  llvm::Value* lanes = frame.lane_bits(frame.each_slice([&](uint32_t slice) { return frame.mask_of(slice); }));
+  llvm::Value* lanes = frame.lane_bits(frame.active());
   auto* type = llvm::FunctionType::get(
       ir.getVoidTy(), {ir.getPtrTy(), ir.getInt32Ty(), ir.getPtrTy(), ir.getInt32Ty(), ir.getInt64Ty()}, false);
   ir.CreateCall(type, host_member(frame, offsetof(Host, print)),

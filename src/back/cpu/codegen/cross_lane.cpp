@@ -72,7 +72,7 @@ void emit_cross_lane(Frame& frame, Values& values, const Node& node) {
   if (node.op == Op::shuffle) return values.define(&node, shuffle(frame, values, node));
   if (node.op == Op::ballot)
     return values.define(&node, {frame.lane_bits(frame.masked(values.slices(node.operands[0])))});
-  values.define(&node, frame.each_slice([&](uint32_t slice) { return frame.mask_of(slice); }));
+  values.define(&node, frame.active());
 }
 
 }  // namespace lanewise::cpu::codegen

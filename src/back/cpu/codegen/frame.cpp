@@ -86,6 +86,7 @@ Slices Frame::masked(const Slices& flags) {
 }
 
 llvm::Value* Frame::any(const Slices& flags) {
+  if (llvm::all_of(flags, is_false)) return ir.getFalse();
   return ir.CreateIsNotNull(ir.CreateBitCast(to_bits(ir.CreateOr(flags)), ir.getIntNTy(slice_width)));
 }
 

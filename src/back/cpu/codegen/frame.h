@@ -66,6 +66,9 @@ class Frame {
   }
 
   llvm::Value* mask_of(uint32_t slice);
+  Slices active() {
+    return each_slice([&](uint32_t slice) { return mask_of(slice); });
+  }
   // The active lanes among `flags`.
   Slices masked(const Slices& flags);
   llvm::Value* any(const Slices& flags);

@@ -64,8 +64,10 @@ class Stores : AccessGroup {
 
   bool store_scalars() {
     const auto is_batch_wide = [&](const Node* node) { return frame_.shapes.spread(node) <= Level::batch; };
-    if (!is_batch_wide(offset_) || !is_batch_wide(lead_.operands[Access::slot])) return false;
-    if (!llvm::all_of(conditions_, is_batch_wide)) return false;
+    if (!is_batch_wide(offset_) || !is_batch_wide(lead_.operands[Access::slot]) ||
+        !llvm::all_of(conditions_, is_batch_wide)) {
+      return store_scalar_of_each_slice();
+    }
 
     remark(Form::uniform);
     for (size_t index = 0; index < size(); ++index) {
@@ -76,8 +78,26 @@ class Stores : AccessGroup {
     return true;
   }
 
+  bool store_scalar_of_each_slice() {
+    const auto varies = [&](const Node* store) {
+      return frame_.shapes.spread(store->operands[Access::value]) > Level::slice;
+    };
+    if (llvm::any_of(group_, varies)) return false;
+
+    remark(Form::uniform);
+    for (uint32_t slice = 0; slice < frame_.slice_count; ++slice) {
+      frame_.when(frame_.any({frame_.mask_of(slice)}), Odds::even, [&] {
+        for (size_t index = 0; index < size(); ++index) {
+          ir_.CreateAlignedStore(values_.first(group_[index]->operands[Access::value], slice),
+                                 scalar_address(index, slice, regions_.sink()), llvm::Align(1));
+        }
+      });
+    }
+    return true;
+  }
+
   Value* in_last_active_lane(const Node* value) {
-    const Slices active = frame_.each_slice([&](uint32_t slice) { return frame_.mask_of(slice); });
+    const Slices active = frame_.active();
     Value* after_last = ir_.CreateBinaryIntrinsic(llvm::Intrinsic::ctlz, frame_.lane_bits(active), ir_.getTrue());
     llvm::Type* type = frame_.scalar_type(value->type);
     return ir_.CreateLoad(type,

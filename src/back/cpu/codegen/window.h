@@ -26,7 +26,7 @@ class Window {
 
   // Writes a vector under its flags.
   using StoreVector = llvm::function_ref<void(llvm::Value* pointer, llvm::Value* vector, llvm::Value* flags)>;
-  // Whether `store` goes by chunks. If not, it writes for all lanes whatever their flags.
+  // Whether store_chunks serves. Otherwise store_records writes for all lanes, whatever their flags.
   bool stores_chunks(const Machine& machine, bool may_have_gaps) const;
   void store_chunks(Frame& frame, llvm::Value* pointer, llvm::ArrayRef<llvm::Value*> data, llvm::Value* flags,
                     StoreVector store_vector) const;

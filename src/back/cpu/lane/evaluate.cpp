@@ -110,7 +110,6 @@ Bits evaluate_float(const Node& node, std::span<const uint64_t> operands) {
   }
 }
 
-// Exact bounds, taken modulo the type if that keeps them in order.
 uint32_t low_zero_bits(const Node* value, uint32_t depth) {
   constexpr uint32_t most = 16;
   if (value->is_constant()) return std::min<uint32_t>(std::countr_zero(value->immediate), most);
@@ -125,6 +124,7 @@ uint32_t low_zero_bits(const Node* value, uint32_t depth) {
   }
 }
 
+// Exact bounds, taken modulo the type if that keeps them in order.
 Range wrapped(UnsignedWide low, UnsignedWide high, Type type) {
   const uint32_t width = bit_width(type);
   if (low >> width != high >> width) return {0, all_ones(type)};

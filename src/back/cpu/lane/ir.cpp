@@ -2,7 +2,9 @@
 
 #include <bit>
 
+#include "back/cpu/machine.h"
 #include "base/error.h"
+#include "base/multiples.h"
 
 namespace lanewise::cpu::lane {
 namespace {
@@ -66,8 +68,7 @@ RegionId Resources::add_region(Region region) {
 }
 
 RegionId Resources::add_shared_region(uint32_t size) {
-  constexpr uint32_t cache_line = 64;
-  const uint32_t start = (shared_bytes + cache_line - 1) / cache_line * cache_line;
+  const uint32_t start = round_up(shared_bytes, cache_line_bytes);
   shared_bytes = start + size;
   return add_region({.space = Space::shared, .size = size, .shared_start = start});
 }

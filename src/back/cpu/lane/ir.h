@@ -190,11 +190,13 @@ inline Type accessed_type(const Node& access) {
 struct BatchRun {
   uint32_t first = 0;
   uint32_t end = 0;
+  bool descends = false;  // the last runs first
 
   static BatchRun of(const Node& node) {
-    return {static_cast<uint32_t>(node.immediate >> 32), static_cast<uint32_t>(node.immediate)};
+    return {static_cast<uint32_t>(node.immediate >> 32) & INT32_MAX, static_cast<uint32_t>(node.immediate),
+            node.immediate >> 63 != 0};
   }
-  uint64_t immediate() const { return uint64_t{first} << 32 | end; }
+  uint64_t immediate() const { return uint64_t{descends} << 63 | uint64_t{first} << 32 | end; }
 };
 
 // A value on its way from one run over the batches to another.
@@ -289,6 +291,10 @@ bool any_node(const Nodes& body, const Test& test) {
     }
   }
   return false;
+}
+
+inline bool has_operation(const Kernel& kernel, Op op) {
+  return any_node(kernel.body, [&](const Node* node) { return node->op == op; });
 }
 
 std::string to_string(const Kernel& kernel);

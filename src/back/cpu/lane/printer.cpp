@@ -77,6 +77,7 @@ class Printer {
     if (!node.outputs.empty()) text_ += list(node.outputs).substr(1) + " = ";
     text_ += name_of(node.op);
     if (!node.bodies.empty()) text_ += fmt::format(" ^{}", number(&node));
+    if (node.op == Op::batches && BatchRun::of(node).descends) text_ += " downwards";
     text_ += arguments(node);
     for (const Nodes& body : node.bodies) {
       text_ += &body == &node.bodies.front() ? " {\n" : " else {\n";

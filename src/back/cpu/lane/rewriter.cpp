@@ -51,6 +51,20 @@ Nodes Rewriter::copies_of(const Nodes& values) {
   return copies;
 }
 
+Node* Rewriter::copy_with(const Node* value, const Substitute& instead, uint32_t depth) {
+  std::unordered_map<const Node*, Node*> made;
+  const auto make = [&](const auto& self, const Node* node, uint32_t depth_left) -> Node* {
+    if (node->invariant) return Rewriter::copy_of(node);
+    if (Node* substitute = instead(node)) return substitute;
+    if (depth_left == 0 || effect_of(node->op) != Effect::pure) return Rewriter::copy_of(node);
+    if (const auto found = made.find(node); found != made.end()) return found->second;
+    Nodes operands;
+    for (const Node* operand : node->operands) operands.push_back(self(self, operand, depth_left - 1));
+    return made[node] = build_.copy(*node, std::move(operands));
+  };
+  return make(make, value, depth);
+}
+
 Builder::Fill Rewriter::body_filler(const Node& construct, size_t index) {
   return [this, &construct, index](Node* label) {
     bind(&construct, label);

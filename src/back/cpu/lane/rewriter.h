@@ -29,6 +29,10 @@ class Rewriter {
   virtual void bind_added_outputs(const Node& /*construct*/, const Nodes& /*values*/) {}
 
   Nodes copies_of(const Nodes& values);
+  // A value made again from other sources, through pure operations as far as `depth`. `instead` gives what stands for
+  // a node, or null to look at its operands.
+  using Substitute = std::function<Node*(const Node*)>;
+  Node* copy_with(const Node* value, const Substitute& instead, uint32_t depth);
   void bind(const Node* old_node, Node* copy) { copies_[old_node] = copy; }
   void bind_outputs(const Node& construct, const Nodes& values);
   Builder::Types output_types(const Node& construct);

@@ -3,6 +3,7 @@
 #include "back/cpu/lower/operation.h"
 #include "back/cpu/lower/pointer.h"
 #include "back/cpu/lower/variables.h"
+#include "base/multiples.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -65,8 +66,7 @@ uint32_t pointer_stride(const Operation& op) {
   const Pointer pointer = pointer_of(context, op.id(0));
   const bool is_tight = !pointer.slot && !pointer.base && context.shared_packing == spirv::Packing::tight;
   if (decorated && !is_tight) return decorated->front();
-  const uint32_t alignment = pointer.layout.alignment();
-  return (pointer.layout.size() + alignment - 1) / alignment * alignment;
+  return round_up(pointer.layout.size(), pointer.layout.alignment());
 }
 
 Value pointer_difference(const Operation& op) {

@@ -1,5 +1,7 @@
 #include "back/cpu/lower/builtins.h"
 
+#include "spirv/grammar.h"
+
 namespace lanewise::cpu::lowering {
 namespace {
 
@@ -51,7 +53,8 @@ Values builtin_value(Context& context, spv::BuiltIn builtin) {
     case BuiltIn::SubgroupGeMask: return words_of_lanes(lanes_below(subgroup_lane(context)) ^ all_lanes(context));
     case BuiltIn::SubgroupGtMask: return words_of_lanes(lanes_up_to(subgroup_lane(context)) ^ all_lanes(context));
     default:
-      context.refuse_feature(fmt::format("the built-in {}", enumerant_text("BuiltIn", static_cast<uint32_t>(builtin))));
+      context.refuse_feature(
+          fmt::format("the built-in {}", spirv::enumerant_text("BuiltIn", static_cast<uint32_t>(builtin))));
       return {};
   }
 }

@@ -49,9 +49,4 @@ void Context::check_size() {
 
 Location Context::place() const { return current_ != nullptr ? module.location_of(*current_) : module.origin(); }
 
-std::string enumerant_text(std::string_view kind, uint32_t value) {
-  const std::string_view name = spirv::enumerant_name(kind, value);
-  return name.empty() ? std::to_string(value) : std::string(name);
-}
-
 }  // namespace lanewise::cpu::lowering

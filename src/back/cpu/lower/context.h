@@ -134,7 +134,4 @@ class Context {
   std::optional<Error> error_;
 };
 
-// The grammar's name for a value of an operand kind, or else the number.
-std::string enumerant_text(std::string_view kind, uint32_t value);
-
 }  // namespace lanewise::cpu::lowering

@@ -5,7 +5,6 @@
 //   switch:  block merge { when (a) { case a }, when (a or b) { case b, which a falls into }, ... }
 #include "back/cpu/lower/control_flow.h"
 
-#include <algorithm>
 #include <unordered_set>
 
 #include <lanewise/spirv/control_flow.h>
@@ -14,15 +13,12 @@
 #include "back/cpu/lower/operation.h"
 #include "base/limits.h"
 #include "spirv/newer.h"
+#include "spirv/switch_cases.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
 
 using spirv::Block;
-
-size_t literal_words(Context& context, const Instruction& op_switch) {
-  return context.layout(context.type_of(op_switch.id_operand(0))).size() > 4 ? 2 : 1;
-}
 
 struct Case {
   Value matches;
@@ -224,17 +220,15 @@ class Inliner {
 
   Cases cases_of(const Instruction& op_switch) {
     const Value selector = condition_of(op_switch);
-    const size_t words = literal_words(context_, op_switch);
     Cases cases;
     const auto add = [&](Id target, Value matches) {
       const auto [entry, is_new] = cases.try_emplace(target, Case{matches});
       if (!is_new) entry->second.matches = entry->second.matches | matches;
     };
     Value any = context_.boolean(false);
-    for (size_t at = 2; at < op_switch.operand_count(); at += words + 1) {
-      const uint64_t literal = op_switch.operand(at) | (words == 2 ? uint64_t{op_switch.operand(at + 1)} << 32 : 0);
+    for (const auto [literal, target] : spirv::cases_of(context_.module, op_switch)) {
       const Value matches = equal(selector, literal);
-      add(op_switch.id_operand(at + words), matches);
+      add(target, matches);
       any = any | matches;
     }
     add(op_switch.id_operand(1), ~any);

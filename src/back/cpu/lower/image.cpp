@@ -7,6 +7,7 @@
 #include "back/cpu/lower/pointer.h"
 #include "back/cpu/lower/sampling.h"
 #include "back/cpu/lower/texel.h"
+#include "spirv/grammar.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -26,7 +27,8 @@ class ImageOperands {
       : op_(op), first_(mask_at + 1), mask_(mask_at < op.operand_count() ? op.literal(mask_at) : 0) {
     constexpr uint32_t known = (with_ids | without_ids) & ~bits_of({ImageMask::Bias, ImageMask::Sample});
     if (const uint32_t others = mask_ & ~known; others != 0) {
-      op.context.refuse_feature(fmt::format("the image operand {}", enumerant_text("ImageOperands", others & -others)));
+      op.context.refuse_feature(
+          fmt::format("the image operand {}", spirv::enumerant_text("ImageOperands", others & -others)));
       mask_ = 0;
     }
   }

@@ -3,7 +3,7 @@
 #include "back/cpu/lower/control_flow.h"
 #include "back/cpu/lower/variables.h"
 #include "runtime/features.h"
-#include "spirv/call_tree.h"
+#include "spirv/call_limits.h"
 
 namespace lanewise::cpu {
 

@@ -15,8 +15,8 @@ struct Embedding {
 
 // The module must be valid and specialised. Whatever is not supported is refused by name.
 //
-// Every variable and every merge of values is left in a local region, so no construct has outputs, and a value may be
-// used after the end of a construct if it was made there on every path. The optimiser mends both.
+// Every variable and every merge of values is left in a local region, so no block or branch has outputs, and a value
+// may be used after the end of a construct if it was made there on every path. The optimiser mends both.
 Result<lane::Kernel> lower(const spirv::Module& module, const spirv::EntryPoint& entry, uint32_t subgroup_size,
                            const Variant& variant, const Machine& machine, Embedding embedding = {});
 

@@ -5,6 +5,7 @@
 #include "back/cpu/lower/maths.h"
 #include "back/cpu/lower/operation.h"
 #include "back/cpu/lower/rounding.h"
+#include "spirv/grammar.h"
 #include "spirv/newer.h"
 
 namespace lanewise::cpu::lowering {
@@ -115,7 +116,8 @@ Value combine_lanes(const Operation& op, Op combine, Value x) {
       return combine == Op::fadd ? before + empty : before;
     }
     default:
-      context.refuse_feature(fmt::format("the group operation {}", enumerant_text("GroupOperation", op.literal(1))));
+      context.refuse_feature(
+          fmt::format("the group operation {}", spirv::enumerant_text("GroupOperation", op.literal(1))));
   }
   return x;
 }
@@ -251,7 +253,7 @@ Value has_lane(Value lanes, Value lane) { return ~equal(lanes >> lane.resize(Typ
 bool lower_subgroup(const Operation& op) {
   if (has_wider_scope(op)) {
     op.context.refuse_feature(
-        fmt::format("a group operation with the scope {}", enumerant_text("Scope", op.constant(0))));
+        fmt::format("a group operation with the scope {}", spirv::enumerant_text("Scope", op.constant(0))));
     return true;
   }
   return lower_vote(op) || lower_quad_vote(op) || lower_ballot_query(op) || lower_shuffle(op) ||

@@ -67,8 +67,6 @@ class Units {
   Values units_;
 };
 
-bool is_integer(Encoding encoding) { return encoding == Encoding::uint || encoding == Encoding::sint; }
-
 Value linear_from_srgb(Value x) {
   return select(x <= 0.04045, x * (1 / 12.92), maths::pow((x + 0.055) / 1.055, x.number(2.4)));
 }

@@ -8,6 +8,7 @@
 #include "back/cpu/lower/pointer.h"
 #include "back/cpu/lower/usage.h"
 #include "base/limits.h"
+#include "spirv/grammar.h"
 
 namespace lanewise::cpu::lowering {
 namespace {
@@ -56,7 +57,7 @@ void declare_resource(Context& context, const Instruction& variable) {
   const auto resource = std::ranges::find(resources, variable.result(), &spirv::Resource::variable);
   if (resource == resources.end()) {
     return context.refuse_feature(
-        fmt::format("this variable of storage class {}", enumerant_text("StorageClass", variable.operand(0))));
+        fmt::format("this variable of storage class {}", spirv::enumerant_text("StorageClass", variable.operand(0))));
   }
   if (resource->count > limits::array_descriptors) {
     return context.refuse("{} has {} descriptors, and the limit is {}", describe(*resource), resource->count,

@@ -4,6 +4,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "base/multiples.h"
 
 namespace lanewise::cpu {
 namespace {
@@ -17,10 +18,7 @@ std::string c_scalar(spirv::ScalarType type) {
   return fmt::format("{}int{}_t", type.kind == ScalarKind::signed_integer ? "" : "u", type.bits);
 }
 
-uint64_t padded_size(const Layout& layout) {
-  const uint64_t alignment = std::max(layout.alignment(), 1U);
-  return (layout.size() + alignment - 1) / alignment * alignment;
-}
+uint64_t padded_size(const Layout& layout) { return round_up(layout.size(), std::max(layout.alignment(), 1U)); }
 
 // Those that take room, in the order in which they lie.
 std::vector<uint32_t> sized_members(const Layout& layout) {

@@ -28,6 +28,7 @@ constexpr std::string_view header_form =
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
+#include "runtime/bindings.h"
 
 #ifdef __cplusplus
 extern "C" {{
@@ -106,8 +107,6 @@ static inline const char* {name}_run(const {name}_arguments* arguments, uint64_t
 #endif
 )";
 
-bool is_buffer_kind(ResourceKind kind) { return kind <= ResourceKind::uniform_buffer; }
-
 // That of the widest channel, if it divides the texel.
 uint32_t texel_alignment(const Format& format) {
   const uint32_t widest = std::ranges::max(format.channels, {}, &Channel::bits).bits;
@@ -160,7 +159,7 @@ class HeaderWriter {
     for (size_t other = 0; other < resources_.size(); ++other) {
       const spirv::Resource& each = resources_[other];
       if (each.set == own.set && each.binding == own.binding && each.kind != ResourceKind::sampler &&
-          is_buffer_kind(each.kind) == is_buffer_kind(own.kind) && each.is_array == own.is_array) {
+          is_buffer(each) == is_buffer(own) && each.is_array == own.is_array) {
         aliases.push_back(other);
       }
     }
@@ -175,16 +174,8 @@ class HeaderWriter {
 
   spirv::Layout layout_of(spirv::Id type) const { return {module_, type, spirv::Packing::decorated}; }
 
-  // What the shader's own code calls it.
-  std::string name_of(const spirv::Resource& resource) const {
-    if (!resource.name.empty()) return resource.name;
-    const bool has_one_member = is_buffer_kind(resource.kind) && layout_of(resource.type).part_count() == 1;
-    const std::string member = has_one_member ? module_.member_name(resource.type, 0) : "";
-    return member.empty() ? resource.block_name : member;
-  }
-
   std::string contents_of(size_t index) {
-    if (is_buffer_kind(resources_[index].kind)) return types_.describe_block(layout_of(resources_[index].type));
+    if (is_buffer(resources_[index])) return types_.describe_block(layout_of(resources_[index].type));
     std::vector<std::string> formats;
     for (const Variant::Element& element : variant_.resources[index]) formats.push_back(format_name(element.format));
     if (std::ranges::count(formats, formats[0]) == std::ssize(formats)) formats.resize(1);
@@ -197,7 +188,7 @@ class HeaderWriter {
     size_t count = 0;
     for (const size_t index : aliases) {
       const spirv::Resource& each = resources_[index];
-      const std::string name = name_of(each);
+      const std::string name = name_in_source(module_, each);
       members_ += fmt::format("  // The {}{} at {}.{}{}: {}.\n", kind_name(each.kind),
                               name.empty() ? "" : " " + quoted_in_comment(name), each.set, each.binding,
                               each.writable ? "" : ", read only", contents_of(index));
@@ -205,8 +196,9 @@ class HeaderWriter {
       count = std::max(count, variant_.resources[index].size());
     }
     std::string_view type = is_written ? "buffer" : "const_buffer";
-    if (!is_buffer_kind(first.kind)) type = has_levels(aliases) ? "mipmapped_image" : "image";
-    std::string member = scope_.claim_member(name_of(first), fmt::format("set{}_binding{}", first.set, first.binding));
+    if (!is_buffer(first)) type = has_levels(aliases) ? "mipmapped_image" : "image";
+    std::string member =
+        scope_.claim_member(name_in_source(module_, first), fmt::format("set{}_binding{}", first.set, first.binding));
     members_ += fmt::format("  lanewise_{} {}{};\n", type, member, first.is_array ? fmt::format("[{}]", count) : "");
     return member;
   }
@@ -216,7 +208,7 @@ class HeaderWriter {
     const ResourceSlots& place = plan_.resources[index];
     for (uint32_t element = 0; element < place.count; ++element) {
       const std::string name = resource.is_array ? fmt::format("{}[{}]", member, element) : member;
-      if (is_buffer_kind(resource.kind)) {
+      if (is_buffer(resource)) {
         const uint32_t alignment = std::max(layout_of(resource.type).alignment(), 1U);
         require(fmt::format("lanewise_detail_buffer(slots, words, {0}, arguments->{1}.data, arguments->{1}.bytes, {2})",
                             place.first + element, name, alignment),

@@ -7,14 +7,6 @@
 #include "runtime/fingerprint.h"
 
 namespace lanewise::cpu {
-namespace {
-
-bool has_operation(const lane::Kernel& kernel, lane::Op op) {
-  return any_node(kernel.body, [op](const lane::Node* node) { return node->op == op; });
-}
-
-}  // namespace
-
 Result<Object> compile_object(const Program& program, const Variant& variant, std::string_view name) {
   const lane::Kernel tiles = LW_TRY(program.optimized(variant));
   if (has_operation(tiles, lane::Op::print)) {

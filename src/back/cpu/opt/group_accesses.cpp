@@ -1,5 +1,5 @@
 // A load moves up to the first of its group, with the pure operations that it needs. A store moves down to the last.
-#include <algorithm>
+#include <cstdlib>
 #include <list>
 
 #include "back/cpu/opt/passes.h"

@@ -3,9 +3,9 @@
 #include <unordered_set>
 
 #include "back/cpu/lane/rewriter.h"
-#include "back/cpu/opt/counted_loop.h"
 #include "back/cpu/opt/passes.h"
 #include "back/cpu/opt/shapes.h"
+#include "back/cpu/opt/slope.h"
 
 namespace lanewise::cpu::lane {
 namespace {
@@ -14,9 +14,6 @@ namespace {
 constexpr uint32_t moves_for_each_access = 4;
 // An access that moves on by less than this each turn is a stream of its own already.
 constexpr int64_t least_stride_bytes = 256;
-
-// How a byte offset moves with one input, where that is a constant.
-using Slope = std::optional<int64_t>;
 
 class Interchanger : public Rewriter {
  public:
@@ -33,19 +30,6 @@ class Interchanger : public Rewriter {
   bool has_work() const { return !next_turns_.empty(); }
 
  private:
-  static Slope slope_of(const Node& node, const NodeMap<Slope>& slopes) {
-    if (std::ranges::all_of(node.operands, [&](const Node* operand) { return slopes[operand] == 0; })) return 0;
-    if (node.type != Type::i32 || node.operands.size() != 2) return std::nullopt;
-    const Slope a = slopes[node.operands[0]];
-    const Slope b = slopes[node.operands[1]];
-    if (!a || !b) return std::nullopt;
-    const auto wrapped = [](uint64_t bits) { return sign_extend(bits & UINT32_MAX, Type::i32); };
-    if (node.op == Op::add || node.op == Op::sub) return wrapped(node.op == Op::add ? *a + *b : *a - *b);
-    if (!node.operands[1]->is_constant()) return std::nullopt;
-    if (node.op == Op::mul) return wrapped(*a * node.operands[1]->immediate);
-    return node.op == Op::lshr ? Slope(*a >> node.operands[1]->immediate) : std::nullopt;
-  }
-
   // Only where the whole tile comes, and goes on together.
   void choose(const Nodes& body) {
     for (const Node* node : body) {
@@ -72,14 +56,9 @@ class Interchanger : public Rewriter {
     std::unordered_set<const Node*> from_before;
     uint32_t moves = 0;
     uint32_t accesses = 0;
-    for (const Node* parameter : loop.outputs) {
-      const std::optional<Step> step = counted->step_of(*parameter);
-      const bool is_constant = step && step->amount->is_constant();
-      per_turn_[parameter] = is_constant ? Slope(sign_extend(step->amount->immediate, Type::i32)) : std::nullopt;
-      moves += shapes_[parameter].has_base() ? 0 : 2;
-    }
+    find_slopes_per_turn(loop, *counted, per_turn_);
+    for (const Node* parameter : loop.outputs) moves += shapes_[parameter].has_base() ? 0 : 2;
     for_each_node(loop.bodies[0], [&](const Node* node) {
-      per_turn_[node] = slope_of(*node, per_turn_);
       accesses += is_side_by_side(*node) ? 1 : 0;
       for (const Node* operand : node->operands) {
         if (is_made_before(operand, loop) && !shapes_[operand].has_base()) from_before.insert(operand);
@@ -112,8 +91,7 @@ class Interchanger : public Rewriter {
 }  // namespace
 
 std::optional<Kernel> interchange_loops(const Kernel& kernel) {
-  const bool has_loop = any_node(kernel.body, [](const Node* node) { return node->op == Op::loop; });
-  if (!has_loop || kernel.placement.batch_count == 1) return std::nullopt;
+  if (!has_operation(kernel, Op::loop) || kernel.placement.batch_count == 1) return std::nullopt;
   Interchanger interchanger(kernel);
   if (!interchanger.has_work()) return std::nullopt;
   Kernel interchanged = interchanger.run();

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "base/error.h"
-
 namespace lanewise::cpu::lane {
 namespace {
 

@@ -24,7 +24,9 @@ Kernel schedule(Kernel kernel) {
   while (std::optional<Kernel> uniform = make_barriers_uniform(kernel)) kernel = tidy(*uniform);
   if (std::optional<Kernel> prefetching = add_prefetches(kernel)) kernel = std::move(*prefetching);
   if (std::optional<Kernel> interchanged = interchange_loops(kernel)) kernel = std::move(*interchanged);
-  kernel = remove_dead_code(split_batches(remove_dead_code(cut_phases(kernel))));
+  kernel = remove_dead_code(cut_phases(kernel));
+  if (const std::optional<Kernel> joined = join_phases(kernel)) kernel = remove_dead_code(*joined);
+  kernel = remove_dead_code(split_batches(kernel));
   group_accesses(kernel);
   return kernel;
 }
@@ -40,9 +42,11 @@ Kernel optimize(Kernel kernel, const Machine& machine, uint32_t width, Versions 
     kernel = tidy(*unrolled);
   }
   if (machine.has_fma) kernel = remove_dead_code(fuse_multiply_adds(kernel));
+  if (const std::optional<Kernel> pinned = pin_ids(kernel)) kernel = remove_dead_code(*pinned);
 
   if (width == 0) width = choose_width(kernel, machine);
   Kernel placed = lay_out(kernel, machine, width);
+  if (const std::optional<Kernel> ahead = read_ahead(placed)) placed = remove_dead_code(*ahead);
   Assumptions assumptions = choose_assumptions(placed);
   if (versions == Versions::one || assumptions.saving < least_saving)
     return schedule(apply_assumptions(placed, assumptions, false));

@@ -29,6 +29,9 @@ std::optional<Kernel> unroll_loops(const Kernel& kernel);
 // Done here, so that the result of a shader does not depend on the width or on what LLVM happens to see.
 Kernel fuse_multiply_adds(const Kernel& kernel);
 
+// Where a branch is taken by one local id alone, gives the id as a constant there. Nothing if there is no such branch.
+std::optional<Kernel> pin_ids(const Kernel& kernel);
+
 // Whether a workgroup may be waiting for what another one writes.
 bool may_wait_for_others(const Kernel& kernel);
 
@@ -47,6 +50,9 @@ std::optional<Kernel> split_two_counts(const Kernel& kernel);
 // Nothing if there is none.
 std::optional<Kernel> split_strided_loops(const Kernel& kernel);
 
+// Where each lane of a loop walks a row of its own, loads the elements of several turns together. Nothing if none does.
+std::optional<Kernel> read_ahead(const Kernel& kernel);
+
 // Makes the control flow around barriers the same for the whole workgroup: lanes that would be elsewhere come along,
 // switched off. Nothing if it already is. One application may uncover the need for another.
 std::optional<Kernel> make_barriers_uniform(const Kernel& kernel);
@@ -61,6 +67,9 @@ std::optional<Kernel> interchange_loops(const Kernel& kernel);
 
 // Puts all that depends on the lane into `batches`, one for each stretch between barriers.
 Kernel cut_phases(const Kernel& kernel);
+
+// Makes one phase of two where the order of the batches can do a barrier's work. Nothing if it nowhere can.
+std::optional<Kernel> join_phases(const Kernel& kernel);
 
 // Cuts a phase where a test such as `id < 32` changes its result, so that the parts need no test, or do nothing.
 Kernel split_batches(const Kernel& kernel);

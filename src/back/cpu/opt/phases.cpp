@@ -182,8 +182,7 @@ class PhaseCutter : public Rewriter {
 }  // namespace
 
 Kernel cut_phases(const Kernel& kernel) {
-  const bool has_barrier = any_node(kernel.body, [](const Node* node) { return node->op == Op::barrier; });
-  return has_barrier ? PhaseCutter(kernel).run() : SinglePhase(kernel).run();
+  return has_operation(kernel, Op::barrier) ? PhaseCutter(kernel).run() : SinglePhase(kernel).run();
 }
 
 }  // namespace lanewise::cpu::lane

@@ -7,11 +7,10 @@
 #include "back/cpu/lane/value.h"
 #include "back/cpu/opt/passes.h"
 #include "back/cpu/opt/structure.h"
+#include "base/multiples.h"
 
 namespace lanewise::cpu::lane {
 namespace {
-
-uint32_t divide_up(uint32_t a, uint32_t b) { return (a + b - 1) / b; }
 
 struct Layout {
   Placement placement;
@@ -28,6 +27,12 @@ bool can_join(const Kernel& kernel) {
     return node->op == Op::barrier || (node->is_access() && kernel.space_of(*node) == Space::shared);
   };
   return kernel.subgroup_size == 0 && !any_node(kernel.body, is_per_workgroup) && !may_wait_for_others(kernel);
+}
+
+bool is_straight_between_barriers(const Kernel& kernel) {
+  const Structure structure(kernel);
+  const auto is_plain_loop = [&](const Node* node) { return node->op == Op::loop && !structure[node].has_barrier; };
+  return structure.has_barrier() && !any_node(kernel.body, is_plain_loop);
 }
 
 Layout choose_layout(const Kernel& kernel, const Machine& machine, uint32_t width, uint32_t joined_groups) {
@@ -57,11 +62,13 @@ Layout choose_layout(const Kernel& kernel, const Machine& machine, uint32_t widt
     }
   } else {
     placement.slice_width = std::min({width, machine.lanes(), std::bit_ceil(layout.columns)});
-    // Slices go one below the other first: rows tend to share what they load.
     const uint32_t slices = std::max(1U, width / machine.lanes());
-    const uint32_t down = std::min(slices, 1U << std::countr_zero(layout.rows));
-    const uint32_t slices_in_row = divide_up(layout.columns, placement.slice_width);
-    const uint32_t across = std::min(slices / down, 1U << std::countr_zero(slices_in_row));
+    const uint32_t most_down = 1U << std::countr_zero(layout.rows);
+    const uint32_t most_across = 1U << std::countr_zero(divide_up(layout.columns, placement.slice_width));
+    // In a loop, rows tend to share what they load. Between barriers, the slices of a row share their scalar work.
+    const bool rows_first = !is_straight_between_barriers(kernel);
+    const uint32_t down = std::min(most_down, rows_first ? slices : slices / std::min(slices, most_across));
+    const uint32_t across = std::min(most_across, slices / down);
     layout.batch_columns = placement.slice_width * across;
     width = layout.batch_columns * down;
   }
@@ -70,7 +77,7 @@ Layout choose_layout(const Kernel& kernel, const Machine& machine, uint32_t widt
       divide_up(layout.columns, layout.batch_columns) * divide_up(layout.rows, width / layout.batch_columns);
 
   // A picture streams best by whole rows. A kernel with a loop gains more from what the rows of a tile share.
-  const bool has_loop = any_node(kernel.body, [](const Node* node) { return node->op == Op::loop; });
+  const bool has_loop = has_operation(kernel, Op::loop);
   const uint32_t batches_across = divide_up(layout.columns, layout.batch_columns);
   if (!has_loop && batches_across < placement.batch_count && can_join(kernel)) placement.swept_batches = batches_across;
   return layout;

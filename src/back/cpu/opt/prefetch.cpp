@@ -1,7 +1,6 @@
 // A CPU fetches ahead along a few streams, within a page. A workgroup of eight rows that marches through the planes of
 // a volume starts sixteen streams at each step, and leaves them after two cache lines.
 #include <set>
-#include <unordered_map>
 
 #include "back/cpu/lane/rewriter.h"
 #include "back/cpu/opt/counted_loop.h"
@@ -17,23 +16,19 @@ class Prefetcher : public Rewriter {
   explicit Prefetcher(const Kernel& old) : Rewriter(old), structure_(old) {}
 
  private:
-  using Copies = std::unordered_map<const Node*, Node*>;
-
   // What a value will be at the next turn of the loop or, outside any, for the next tile.
-  Node* next_value(const Node* value, const std::optional<CountedLoop>& loop, Copies& copies, uint32_t depth) {
-    if (value->op == Op::tile && value->immediate == 0 && !loop) {
-      return build_.binary(Op::add, copy_of(value), build_.u32(1));
-    }
-    if (value->op == Op::output && loop && value->target == loop->counter->target) {
-      if (const std::optional<Step> step = loop->step_of(*value)) {
-        return build_.binary(step->subtracts ? Op::sub : Op::add, copy_of(value), copy_of(step->amount));
+  Node* next_value(const Node* value, const std::optional<CountedLoop>& loop) {
+    const auto instead = [&](const Node* source) -> Node* {
+      if (!loop) {
+        const bool is_tile_x = source->op == Op::tile && source->immediate == 0;
+        return is_tile_x ? build_.binary(Op::add, copy_of(source), build_.u32(1)) : nullptr;
       }
-    }
-    if (value->invariant || depth == 0 || effect_of(value->op) != Effect::pure) return copy_of(value);
-    if (const auto found = copies.find(value); found != copies.end()) return found->second;
-    Nodes operands;
-    for (const Node* operand : value->operands) operands.push_back(next_value(operand, loop, copies, depth - 1));
-    return copies[value] = build_.copy(*value, std::move(operands));
+      const bool is_parameter = source->op == Op::output && source->target == loop->counter->target;
+      const std::optional<Step> step = is_parameter ? loop->step_of(*source) : std::nullopt;
+      return step ? build_.binary(step->subtracts ? Op::sub : Op::add, copy_of(source), copy_of(step->amount))
+                  : nullptr;
+    };
+    return copy_with(value, instead, deepest_address);
   }
 
   void prefetch_for(const Node& access) {
@@ -45,8 +40,7 @@ class Prefetcher : public Rewriter {
     if (!asked_.emplace(offset->id, access.operands[Access::slot]->id, access.immediate / cache_line_bytes).second)
       return;
 
-    Copies copies;
-    Node* next = next_value(offset, loop, copies, deepest_address);
+    Node* next = next_value(offset, loop);
     if (next == copy_of(offset)) return;
     build_.make(Op::prefetch, Type::none, {next, build_.boolean(true), copy_of(access.operands[Access::slot])},
                 access.immediate);
@@ -64,8 +58,8 @@ class Prefetcher : public Rewriter {
 }  // namespace
 
 std::optional<Kernel> add_prefetches(const Kernel& kernel) {
-  const bool has_barrier = any_node(kernel.body, [](const Node* node) { return node->op == Op::barrier; });
-  if (!has_barrier || kernel.workgroup_size[1] * kernel.workgroup_size[2] == 1) return std::nullopt;
+  const bool is_one_row = kernel.workgroup_size[1] * kernel.workgroup_size[2] == 1;
+  if (is_one_row || !has_operation(kernel, Op::barrier)) return std::nullopt;
   return Prefetcher(kernel).run();
 }
 

@@ -1,17 +1,15 @@
 // The builder folds by ranges. So it is enough to copy a phase for each run of batches in which its tests have one
 // result, with that run as the range of `batch`.
 #include <algorithm>
-#include <unordered_map>
 
-#include "back/cpu/lane/evaluate.h"
 #include "back/cpu/lane/rewriter.h"
+#include "back/cpu/opt/batch_ranges.h"
 #include "back/cpu/opt/passes.h"
 
 namespace lanewise::cpu::lane {
 namespace {
 
 constexpr size_t most_runs = 3;
-constexpr uint32_t deepest_test = 12;
 // In nodes: what the copies of one phase may add to it.
 constexpr uint32_t copying_budget = 48;
 
@@ -22,38 +20,20 @@ class BatchSplitter : public Rewriter {
   using Rewriter::Rewriter;
 
  private:
-  using Ranges = std::unordered_map<const Node*, Range>;
   using Outcomes = std::vector<Outcome>;
 
-  static Range range_in(const Node* value, uint32_t batch, Ranges& ranges, uint32_t depth = deepest_test) {
-    if (value->op == Op::batch) return {batch, batch};
-    if (value->invariant || depth == 0 || effect_of(value->op) != Effect::pure) return value->range;
-    if (const auto found = ranges.find(value); found != ranges.end()) return found->second;
-
-    std::array<Node, 3> operands;
-    Node node = {.op = value->op, .type = value->type, .immediate = value->immediate};
-    for (const Node* operand : value->operands) {
-      Node& narrowed = operands[node.operands.size()];
-      narrowed.type = operand->type;
-      narrowed.range = range_in(operand, batch, ranges, depth - 1);
-      node.operands.push_back(&narrowed);
-    }
-    return ranges[value] = range_of(node);
-  }
-
-  static Outcome outcome_in(const Node* condition, uint32_t batch, Ranges& ranges) {
-    const Range range = range_in(condition, batch, ranges);
+  static Outcome outcome_in(const Node* condition, BatchRanges& ranges) {
+    const Range range = ranges[condition];
     return range.low != range.high ? Outcome::mixed : range.low != 0 ? Outcome::always : Outcome::never;
   }
 
-  static uint32_t size_of(const Nodes& body, uint32_t batch, Ranges& ranges) {
+  static uint32_t size_of(const Nodes& body, BatchRanges& ranges) {
     uint32_t size = 0;
     for (const Node* node : body) {
       size += effect_of(node->op) == Effect::pure || node->op == Op::exit ? 1 : 2;
-      const Outcome outcome = node->op == Op::branch ? outcome_in(node->operands[0], batch, ranges) : Outcome::mixed;
+      const Outcome outcome = node->op == Op::branch ? outcome_in(node->operands[0], ranges) : Outcome::mixed;
       for (size_t side = 0; side < node->bodies.size(); ++side) {
-        if (outcome != (side == 0 ? Outcome::never : Outcome::always))
-          size += size_of(node->bodies[side], batch, ranges);
+        if (outcome != (side == 0 ? Outcome::never : Outcome::always)) size += size_of(node->bodies[side], ranges);
       }
     }
     return size;
@@ -66,20 +46,21 @@ class BatchSplitter : public Rewriter {
     Outcomes before;
     uint32_t size = 0;
     for (uint32_t batch = whole.first; batch < whole.end && runs.size() <= most_runs; ++batch) {
-      Ranges ranges;
+      BatchRanges ranges(batch);
       Outcomes outcomes;
       for (const Node* node : body) {
-        if (node->op == Op::branch) outcomes.push_back(outcome_in(node->operands[0], batch, ranges));
+        if (node->op == Op::branch) outcomes.push_back(outcome_in(node->operands[0], ranges));
       }
       if (outcomes.empty()) return {whole};
       if (std::exchange(before, outcomes) != outcomes) {
-        runs.push_back({batch, batch});
-        size += size_of(body, batch, ranges);
+        runs.push_back({batch, batch, whole.descends});
+        size += size_of(body, ranges);
       }
       ++runs.back().end;
     }
     uint32_t unsplit_size = 0;
     for_each_node(body, [&](const Node*) { unsplit_size += 2; });
+    if (whole.descends) std::ranges::reverse(runs);
     return runs.size() <= most_runs && size <= unsplit_size + copying_budget ? runs : std::vector{whole};
   }
 

@@ -162,7 +162,7 @@ class StridedLoopSplitter : public Rewriter {
 }  // namespace
 
 std::optional<Kernel> split_strided_loops(const Kernel& kernel) {
-  if (!any_node(kernel.body, [](const Node* node) { return node->op == Op::loop; })) return std::nullopt;
+  if (!has_operation(kernel, Op::loop)) return std::nullopt;
   StridedLoopSplitter splitter(kernel);
   if (!splitter.has_work()) return std::nullopt;
   return splitter.run();

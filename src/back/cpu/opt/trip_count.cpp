@@ -1,7 +1,6 @@
 // Runs the loop's constant part, which handles any counter: shifts, products and several at once.
 #include "back/cpu/opt/trip_count.h"
 
-#include <algorithm>
 #include <unordered_map>
 
 #include "back/cpu/lane/evaluate.h"

@@ -151,7 +151,7 @@ class CountSplitter : public Rewriter {
 }  // namespace
 
 std::optional<Kernel> split_two_counts(const Kernel& kernel) {
-  if (!any_node(kernel.body, [](const Node* node) { return node->op == Op::loop; })) return std::nullopt;
+  if (!has_operation(kernel, Op::loop)) return std::nullopt;
   CountSplitter splitter(kernel);
   if (!splitter.has_work()) return std::nullopt;
   Kernel split = remove_dead_code(splitter.run());

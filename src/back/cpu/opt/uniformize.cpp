@@ -179,7 +179,7 @@ class Uniformizer : public Rewriter {
 }  // namespace
 
 std::optional<Kernel> make_barriers_uniform(const Kernel& kernel) {
-  if (!any_node(kernel.body, [](const Node* node) { return node->op == Op::barrier; })) return std::nullopt;
+  if (!has_operation(kernel, Op::barrier)) return std::nullopt;
   Uniformizer uniformizer(kernel);
   if (!uniformizer.has_work(kernel.body)) return std::nullopt;
   return uniformizer.run();

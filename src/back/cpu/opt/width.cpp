@@ -52,12 +52,15 @@ class Survey {
   // Counts backwards through the body as if it were straight.
   void visit_inner_loop(const Node& loop) {
     const bool carries_vectors = std::ranges::any_of(loop.outputs, [&](const Node* output) { return varies(output); });
-    has_serial_loop |= carries_vectors && !shapes_.structure()[&loop].has_barrier;
+    const bool has_barrier = shapes_.structure()[&loop].has_barrier;
+    has_serial_loop |= carries_vectors && !has_barrier;
     Nodes order;
     for_each_node(loop.bodies[0], [&](Node* node) {
       order.push_back(node);
       has_divergent_loop |= node->op == Op::branch && shapes_.diverges(node) && shapes_.structure()[node].escapes;
     });
+    // What crosses a barrier waits in memory.
+    if (has_barrier) return;
     uint32_t live = 0;
     const auto weight = [](const Node* value) {
       return value->type == Type::boolean ? 0 : byte_size(value->type) > 4 ? 2 : 1;
@@ -79,7 +82,9 @@ class Survey {
 
 uint32_t choose_width(const Kernel& kernel, const Machine& machine) {
   if (kernel.subgroup_size != 0) return kernel.subgroup_size;
-  const Survey survey(place(kernel, machine, machine.lanes()));
+  Kernel placed = place(kernel, machine, machine.lanes());
+  if (std::optional<Kernel> ahead = read_ahead(placed)) placed = std::move(*ahead);
+  const Survey survey(placed);
   if (!survey.gains_from_slices()) return machine.lanes();
   const uint32_t budget = survey.has_serial_loop ? code_budget : code_budget_without_loops;
   const uint32_t slices = std::min({survey.has_divergent_loop ? most_divergent_slices : most_slices,

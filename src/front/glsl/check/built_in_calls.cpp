@@ -182,6 +182,7 @@ class BuiltInRules {
            "the image cannot be readonly");
     if (!is_atomic) return;
     check_atomic_scope();
+    if (image.variable == nullptr) return demand(false, image, "the image must be a variable");
     using enum spv::ImageFormat;
     const auto format = static_cast<spv::ImageFormat>(image.variable->qualifiers.get(LayoutId::format).value_or(0));
     const bool is_one_word = format == R32i || format == R32ui || format == R32f || format == R64i || format == R64ui;

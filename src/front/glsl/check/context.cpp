@@ -8,11 +8,15 @@ namespace lanewise::glsl {
 Expr* Context::make(ExprKind kind, Place place, const Type* type, std::vector<Expr*> operands) {
   Expr& expr =
       unit.exprs.emplace_back(Expr{.kind = kind, .place = place, .type = type, .operands = std::move(operands)});
-  for (const Expr* operand : expr.operands) expr.depth = std::max(expr.depth, operand->depth + 1);
-  if (expr.depth > limits::expression_depth) {
-    report.give_up(place, "the expression is deeper than the limit of {}", limits::expression_depth);
-  }
+  for (const Expr* operand : expr.operands) put_above(expr, *operand);
   return &expr;
+}
+
+void Context::put_above(Expr& expr, const Expr& source) {
+  expr.depth = std::max(expr.depth, source.depth + 1);
+  if (expr.depth > limits::expression_depth) {
+    report.give_up(expr.place, "the expression is deeper than the limit of {}", limits::expression_depth);
+  }
 }
 
 Expr* Context::constant(Place place, const Type* type, std::vector<uint64_t> scalars) {

@@ -32,6 +32,8 @@ struct Context {
   std::set<std::pair<Storage, std::string_view>> block_names;
 
   Expr* make(ExprKind kind, Place place, const Type* type, std::vector<Expr*> operands = {});
+  // Counts `source` into the depth of what is computed from it.
+  void put_above(Expr& expr, const Expr& source);
   Expr* constant(Place place, const Type* type, std::vector<uint64_t> scalars);
   Stmt* statement(StmtKind kind, Place place, Expr* expr = nullptr);
   // Stands for what has been reported. Whatever is made of it is in error too, and says nothing more.

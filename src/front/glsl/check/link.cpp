@@ -56,15 +56,13 @@ class CallGraph {
  public:
   explicit CallGraph(Context& context) : context_(context) {}
 
-  void check_calls_in(const Expr& expr) {
-    if (expr.kind == ExprKind::call && expr.signature->function != nullptr) check_call(expr, 0);
-    for (const Expr* operand : expr.operands) check_calls_in(*operand);
-  }
-
-  void check_function(const Function& function, uint32_t depth) {
-    is_running_[&function] = true;
-    for (const Expr* call : function.calls) check_call(*call, depth);
-    is_running_[&function] = false;
+  // It begins with the initialisers of the globals.
+  void check_entry(const Function& entry) {
+    is_running_[&entry] = true;
+    for (const Variable* global : context_.unit.globals) {
+      if (global->initializer != nullptr) check_calls_in(*global->initializer);
+    }
+    check_function(entry, 0);
   }
 
   // What is never called need not be defined.
@@ -76,6 +74,17 @@ class CallGraph {
   }
 
  private:
+  void check_calls_in(const Expr& expr) {
+    if (expr.kind == ExprKind::call && expr.signature->function != nullptr) check_call(expr, 0);
+    for (const Expr* operand : expr.operands) check_calls_in(*operand);
+  }
+
+  void check_function(const Function& function, uint32_t depth) {
+    is_running_[&function] = true;
+    for (const Expr* call : function.calls) check_call(*call, depth);
+    is_running_[&function] = false;
+  }
+
   void check_call(const Expr& call, uint32_t depth) {
     const Function& callee = *call.signature->function;
     if (depth == limits::nesting_depth)
@@ -159,10 +168,7 @@ void link(Context& context, Function& entry, bool is_expression) {
     if (is_expression && !reach.has(*global) && !global->is_constant()) global->initializer = nullptr;
   }
   CallGraph graph(context);
-  graph.check_function(entry, 0);
-  for (const Variable* global : context.unit.globals) {
-    if (global->initializer != nullptr) graph.check_calls_in(*global->initializer);
-  }
+  graph.check_entry(entry);
   graph.check_for_recursion();
   check_globals(context);
   specialized_workgroup_size(context);

@@ -114,7 +114,7 @@ Expr* refer_to(Context& context, Variable& variable, Place place) {
   Expr* expr = context.make(is_known ? ExprKind::constant : ExprKind::variable, place, variable.type);
   expr->constness = is_specialized ? Constness::specialized : constness;
   if (is_constant) expr->value = variable.initializer->value;
-  if (expr->constness == Constness::specialized) expr->depth = variable.initializer->depth + 1;
+  if (expr->constness == Constness::specialized) context.put_above(*expr, *variable.initializer);
   expr->variable = &variable;
   expr->storage = variable.is_global ? variable.qualifiers.storage : Storage::none;
   expr->flags = variable.qualifiers.flags;

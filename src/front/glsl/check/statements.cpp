@@ -2,14 +2,12 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "front/glsl/check/conversions.h"
 #include "spirv/newer.h"
 
 namespace lanewise::glsl {
 namespace {
-
-// The most that SPIR-V allows.
-constexpr size_t most_cases = 16383;
 
 struct Hint {
   std::string_view name;
@@ -81,8 +79,8 @@ void check_switch(Context& context, Stmt& stmt) {
     if (!is_new)
       context.report.error(label->place, "the switch has this label twice").note(first->second, "the first is here");
   }
-  if (seen.size() > most_cases)
-    context.report.error(stmt.place, "the switch has more cases than the limit of {}", most_cases);
+  if (seen.size() > limits::switch_cases)
+    context.report.error(stmt.place, "the switch has more cases than the limit of {}", limits::switch_cases);
 }
 
 void apply_attributes(Context& context, Stmt& stmt, const std::vector<Attribute>& attributes) {

@@ -8,9 +8,6 @@
 namespace lanewise::glsl {
 namespace {
 
-// The most that SPIR-V allows.
-constexpr uint32_t most_members = 16383;
-
 // The type whose default precision this one takes; null if it has none.
 const Type* precision_owner(const Type& whole) {
   const Type* type = whole.without_arrays();
@@ -56,8 +53,8 @@ const Type* array_type(Context& context, Place place, const Type* element, std::
 Structure& make_structure(Context& context, const Token& name, const std::vector<Declarator>& members) {
   Structure& structure = context.unit.structures.emplace_back(Structure{name.text, name.place});
   if (members.empty()) context.report.error(name.place, "this needs at least one member");
-  if (members.size() > most_members)
-    context.report.give_up(name.place, "this has more members than the limit of {}", most_members);
+  if (members.size() > limits::struct_members)
+    context.report.give_up(name.place, "this has more members than the limit of {}", limits::struct_members);
   std::unordered_set<std::string_view> names;
   for (const Declarator& member : members) {
     if (!names.insert(member.name.text).second)

@@ -87,6 +87,8 @@ class Emitter {
 
   // memory.cpp
   bool is_in_memory(const Expr& expr) const;
+  // For its effects alone. It may be what cannot be loaded, such as an array with no length.
+  void discard(const Expr& expr) { is_in_memory(expr) ? void(reference(expr)) : void(value(expr)); }
   Reference reference(const Expr& expr);
   Reference spilled(const Expr& expr);
   void select_part(Reference& whole, const Expr& part);

@@ -88,7 +88,7 @@ Id Emitter::evaluate(const Expr& expr) {
       if (expr.type->has(holds_opaque)) return mark_nonuniform(given, expr.flags);
       return mark_nonuniform(build_.emit(OpCopyObject, build_.type_of(given), {given}), expr.flags);
     }
-    case ExprKind::comma: return operand(0), operand(1).id;
+    case ExprKind::comma: return discard(*expr.operands[0]), operand(1).id;
     case ExprKind::call:
       if (expr.signature->built_in != nullptr) return built_in_call(expr);
       return expr.signature->function->qualifiers.instruction != nullptr ? instruction_call(expr) : call(expr);

@@ -37,7 +37,7 @@ void Emitter::statement(const Stmt& stmt) {
     }
     case StmtKind::expression:
       // What is only named need not be something that can be loaded.
-      return is_in_memory(*stmt.expr) ? void(reference(*stmt.expr)) : void(value(*stmt.expr));
+      return discard(*stmt.expr);
     default:
       require_fragment(stmt.place, stmt.kind == StmtKind::demote ? "demote" : "discard");
       if (stmt.kind == StmtKind::demote) return build_.emit(OpDemoteToHelperInvocation);

@@ -2,13 +2,13 @@
 
 #include <bit>
 
+#include "base/multiples.h"
+
 namespace lanewise::glsl {
 namespace {
 
 constexpr uint32_t vec4_bytes = 16;
 constexpr uint64_t largest_size = uint64_t{1} << 32;
-
-uint64_t round_up(uint64_t size, uint64_t alignment) { return (size + alignment - 1) / alignment * alignment; }
 
 MemoryLayout::Extent repeated(MemoryLayout::Extent element, uint32_t count, Packing packing) {
   if (packing == Packing::std140) element.alignment = std::max(element.alignment, vec4_bytes);

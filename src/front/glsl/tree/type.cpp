@@ -29,7 +29,7 @@ constexpr auto numeric_types = [] {
 // Equal for two expressions that are made alike of the same constants.
 void append_identity(std::string& text, const Expr& expr) {
   const auto address = [](const void* pointer) { return reinterpret_cast<uintptr_t>(pointer); };
-  if (expr.kind == ExprKind::variable && expr.variable->initializer->kind == ExprKind::variable) {
+  if (expr.kind == ExprKind::variable && expr.has_value() && expr.variable->initializer->kind == ExprKind::variable) {
     return append_identity(text, *expr.variable->initializer);
   }
   fmt::format_to(std::back_inserter(text), "({} {} {} {} {} {} {}", static_cast<int>(expr.kind),

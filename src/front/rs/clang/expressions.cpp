@@ -56,6 +56,20 @@ const Expr* Importer::temporary(const Type* held, Initializer contents) {
   return made;
 }
 
+// A compound literal outside any function lasts as long as the script.
+const Expr* Importer::nameless_global(const clang::CompoundLiteralExpr& given, const Type* held) {
+  Expr* made = make(Kind::variable, held);
+  made->variable = &unit_.variables.emplace_back(
+      Variable{.name = "(literal)",
+               .type = held,
+               .place = here_,
+               .is_global = true,
+               .is_const = context_.getBaseElementType(given.getType()).isConstQualified()});
+  unit_.globals.push_back(made->variable);
+  made->variable->initializer = initializer(*given.getInitializer());
+  return made;
+}
+
 const Expr* Importer::address(const Expr* place, const Type* result) {
   if (Variable* holder = holder_of(place)) holder->is_addressed = true;
   return make(Kind::address, result, {place});
@@ -86,9 +100,9 @@ const Expr* Importer::expression(const clang::Expr* given) {
   if (const auto* each = dyn_cast<clang::InitListExpr>(given)) return list(*each, result);
   if (const auto* each = dyn_cast<clang::CallExpr>(given)) return call(*each, result);
   if (const auto* each = dyn_cast<clang::CompoundLiteralExpr>(given)) {
-    return result->is(Type::Kind::number) && result->count > 1
-               ? folded(*each->getInitializer())
-               : temporary(result, initializer(*each->getInitializer()));
+    if (result->is(Type::Kind::number) && result->count > 1) return folded(*each->getInitializer());
+    return each->isFileScope() ? nameless_global(*each, result)
+                               : temporary(result, initializer(*each->getInitializer()));
   }
   if (const auto* each = dyn_cast<clang::ConvertVectorExpr>(given))
     return make(Kind::convert, result, {expression(each->getSrcExpr())});

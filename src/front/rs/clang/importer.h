@@ -62,6 +62,7 @@ class Importer {
   Expr* make(Expr::Kind kind, const Type* result, std::vector<const Expr*> operands = {});
   const Expr* number(const Type* result, uint64_t bits);
   const Expr* temporary(const Type* held, Initializer contents);
+  const Expr* nameless_global(const clang::CompoundLiteralExpr& given, const Type* held);
   const Expr* address(const Expr* place, const Type* result);
   const Expr* cast(const clang::CastExpr& given, const Type* result);
   const Expr* unary(const clang::UnaryOperator& given, const Type* result);

@@ -27,17 +27,6 @@ Location start_of(const Expr& expr) {
   return start;
 }
 
-Emitter::Visit::Visit(Emitter& emitter, const Location& place) : emitter_(emitter), outer_(emitter.marks_.position()) {
-  emitter.move_to(place);
-}
-
-Emitter::Visit::Visit(Emitter& emitter, const Expr& expr)
-    : Visit(emitter, emitter.debug_ != nullptr && expr.kind < Expr::Kind::constant ? start_of(expr) : expr.place) {}
-
-Emitter::Visit::~Visit() {
-  if (emitter_.debug_ != nullptr) emitter_.marks_.move(outer_);
-}
-
 void Emitter::move_to(const Location& place) {
   if (debug_ != nullptr && place.source) marks_.move({debug_->line_of(place), marks_.position().scope});
 }

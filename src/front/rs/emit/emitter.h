@@ -78,7 +78,8 @@ class Emitter {
     std::vector<Position> returns = {};
   };
 
-  // With debug information, code has this place while one lasts, and afterwards the place and scope that it had before.
+  // One level of the walk, whose depth is limited. With debug information, code has this place while it lasts, and
+  // afterwards the place and scope that it had before.
   class Visit {
    public:
     Visit(Emitter& emitter, const Location& place);
@@ -195,6 +196,7 @@ class Emitter {
   Memory memory_;
   std::set<const Variable*>& handles_read_;
   std::map<const Variable*, Root*> tables_;
+  std::map<const Expr*, Root*> strings_;
   std::deque<Local> locals_;
   std::deque<Frame> frames_;
   uint32_t region_ = 1;

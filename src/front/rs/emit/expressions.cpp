@@ -17,51 +17,45 @@ Value Emitter::value(const Expr& expr) {
   if (std::max<uint64_t>(++script_.operations, script_.build.module().id_bound()) > limits::inlined_operations) {
     refuse("the script has more than {} operations once its calls are inlined", limits::inlined_operations);
   }
-  if (++depth_ > limits::expression_depth)
-    refuse("the code nests deeper than the limit of {} once its calls are inlined", limits::expression_depth);
   if (expr.place.source) here_ = expr.place;
   const Visit visit(*this, expr);
   const Type& type = *expr.type;
   const auto operand = [&](size_t index) { return value(*expr.operands[index]); };
-  const auto result = [&]() -> Value {
-    if (is_comparison(expr)) return {from_truth(condition(expr), type)};
-    switch (expr.kind) {
-      case constant:
-        return type.is(Type::Kind::pointer) ? Value{.pointer = null()}
-                                            : Value{memory_.constant(type.scalar, expr.numbers)};
-      case kernel: return {};
-      case address: return {.pointer = address_of(place(*expr.operands[0], /*is_accessed=*/false))};
-      case Expr::Kind::convert: return this->convert(operand(0), *expr.operands[0]->type, type);
-      case Expr::Kind::reinterpret: return {this->reinterpret(operand(0).id, *expr.operands[0]->type, type)};
-      case negate: return {build_.negate(operand(0).id)};
-      case complement: return {build_.not_(operand(0).id)};
-      case logical_not:
-      case logical_and:
-      case logical_or: return {from_truth(condition(expr), type)};
-      case choice: return choose(expr);
-      case comma: operand(0); return operand(1);
-      case Expr::Kind::update: return this->update(expr);
-      case Expr::Kind::call: return this->call(expr);
-      case vector: {
-        std::vector<Id> parts;
-        for (const Expr* part : expr.operands) parts.push_back(value(*part).id);
-        return {build_.construct(type_of(type), parts)};
-      }
-      case binary: {
-        const Value left = operand(0);
-        return operate(expr.op, left, *expr.operands[0]->type, operand(1), *expr.operands[1]->type, type);
-      }
-      case assign: {
-        const Value given = operand(1);
-        const Visit target(*this, *expr.operands[0]);
-        store(place(*expr.operands[0]), given);
-        return given;
-      }
-      default: return load(place(expr));
+  if (is_comparison(expr)) return {from_truth(condition(expr), type)};
+  switch (expr.kind) {
+    case constant:
+      return type.is(Type::Kind::pointer) ? Value{.pointer = null()}
+                                          : Value{memory_.constant(type.scalar, expr.numbers)};
+    case kernel: return {};
+    case address: return {.pointer = address_of(place(*expr.operands[0], /*is_accessed=*/false))};
+    case Expr::Kind::convert: return this->convert(operand(0), *expr.operands[0]->type, type);
+    case Expr::Kind::reinterpret: return {this->reinterpret(operand(0).id, *expr.operands[0]->type, type)};
+    case negate: return {build_.negate(operand(0).id)};
+    case complement: return {build_.not_(operand(0).id)};
+    case logical_not:
+    case logical_and:
+    case logical_or: return {from_truth(condition(expr), type)};
+    case choice: return choose(expr);
+    case comma: operand(0); return operand(1);
+    case Expr::Kind::update: return this->update(expr);
+    case Expr::Kind::call: return this->call(expr);
+    case vector: {
+      std::vector<Id> parts;
+      for (const Expr* part : expr.operands) parts.push_back(value(*part).id);
+      return {build_.construct(type_of(type), parts)};
     }
-  }();
-  --depth_;
-  return result;
+    case binary: {
+      const Value left = operand(0);
+      return operate(expr.op, left, *expr.operands[0]->type, operand(1), *expr.operands[1]->type, type);
+    }
+    case assign: {
+      const Value given = operand(1);
+      const Visit target(*this, *expr.operands[0]);
+      store(place(*expr.operands[0]), given);
+      return given;
+    }
+    default: return load(place(expr));
+  }
 }
 
 // Of a vector, it has a boolean for each component.

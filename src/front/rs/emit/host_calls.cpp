@@ -1,13 +1,13 @@
 // What an invokable asks of the host.
 #include <algorithm>
 
+#include "base/limits.h"
 #include "front/rs/emit/emitter.h"
 
 namespace lanewise::rs {
 namespace {
 
 constexpr uint32_t range_words = 6;
-constexpr uint32_t most_user_data_bytes = 64 << 10;
 
 bool is_launch_options(const Type& type) {
   return type.is(Type::Kind::pointer) && type.element->name.find("rs_script_call") != std::string::npos;
@@ -58,8 +58,8 @@ void Emitter::launch(const Expr& expr, const std::vector<Value>& arguments) {
       if (!stated && arguments.size() > 5 && arguments[5].id != Id::none)
         refuse("the size of the user data must be a constant");
       const uint64_t bytes = std::max<uint64_t>(stated.value_or(0), type.element->size);
-      if (bytes > most_user_data_bytes)
-        refuse("the user data is larger than the limit of {} bytes", most_user_data_bytes);
+      if (bytes > limits::script_user_data_bytes)
+        refuse("the user data is larger than the limit of {} bytes", limits::script_user_data_bytes);
       const Pointer copy = {memory_.local(bytes + 3)};
       memory_.copy(copy, pointer, bytes);
       for (uint32_t offset = 0; offset < bytes; offset += 4)

@@ -28,8 +28,8 @@ constexpr Extended extended_instructions[] = {
     {"fabs", GLSLstd450FAbs}, {"floor", GLSLstd450Floor}, {"ceil", GLSLstd450Ceil}, {"trunc", GLSLstd450Trunc},
     {"rint", GLSLstd450RoundEven}, {"sign", GLSLstd450FSign}, {"degrees", GLSLstd450Degrees},
     {"radians", GLSLstd450Radians}, {"fma", GLSLstd450Fma}, {"ldexp", GLSLstd450Ldexp},
-    {"fmin", GLSLstd450FMin}, {"min", GLSLstd450FMin, GLSLstd450SMin, GLSLstd450UMin},
-    {"fmax", GLSLstd450FMax}, {"max", GLSLstd450FMax, GLSLstd450SMax, GLSLstd450UMax},
+    {"fmin", GLSLstd450NMin}, {"min", GLSLstd450FMin, GLSLstd450SMin, GLSLstd450UMin},
+    {"fmax", GLSLstd450NMax}, {"max", GLSLstd450FMax, GLSLstd450SMax, GLSLstd450UMax},
     {"abs", GLSLstd450Bad, GLSLstd450SAbs}};
 // clang-format on
 
@@ -40,6 +40,10 @@ bool is_signed(const Type& type) { return type.scalar.kind == spirv::ScalarKind:
 Value Emitter::intrinsic(const Expr& expr, const std::vector<Value>& arguments) {
   const std::string& name = expr.function->name;
   const auto known = [&](size_t index) { return *build_.module().scalar_constant_bits(arguments[index].id); };
+  // These take constants on trust, and only the runtime has no places.
+  if (expr.place.source && (name == "__record" || name == "__cell" || name == "__dimension")) {
+    refuse("'{}' belongs to the runtime", name);
+  }
   if (name == "__record") return {record_word(arguments[0].pointer, known(1))};
   if (name == "__cell") return {.pointer = cell(expr, arguments)};
   if (name == "__allocate") return {.pointer = allocate(expr, arguments)};

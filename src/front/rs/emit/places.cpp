@@ -110,7 +110,9 @@ Emitter::Place Emitter::place(const Expr& expr, bool is_accessed) {
     case Expr::Kind::string: {
       std::vector<std::byte> bytes;
       for (const uint64_t byte : expr.numbers) bytes.push_back(static_cast<std::byte>(byte));
-      return place_at(*expr.type, {memory_.table(expr.type->size, std::move(bytes))});
+      Root*& table = strings_[&expr];
+      if (table == nullptr) table = memory_.table(expr.type->size, std::move(bytes));
+      return place_at(*expr.type, {table});
     }
     case Expr::Kind::swizzle: {
       Place whole = place(*expr.operands[0], is_accessed);

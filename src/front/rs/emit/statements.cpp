@@ -19,15 +19,27 @@ void Emitter::mark(const Location& place) {
   build_.emit(spv::Op::OpLine, {file, place.line, place.column});
 }
 
+Emitter::Visit::Visit(Emitter& emitter, const Location& place) : emitter_(emitter), outer_(emitter.marks_.position()) {
+  if (++emitter.depth_ > limits::expression_depth) {
+    emitter.refuse("the code nests deeper than the limit of {} once its calls are inlined", limits::expression_depth);
+  }
+  emitter.move_to(place);
+}
+
+Emitter::Visit::Visit(Emitter& emitter, const Expr& expr)
+    : Visit(emitter, emitter.debug_ != nullptr && expr.kind < Expr::Kind::constant ? start_of(expr) : expr.place) {}
+
+Emitter::Visit::~Visit() {
+  --emitter_.depth_;
+  if (emitter_.debug_ != nullptr) emitter_.marks_.move(outer_);
+}
+
 // Code that may run other than once each time that its surroundings do.
 spirv::Code Emitter::in_region(spirv::Code code) {
   return [this, inner = std::move(code)] {
     const uint32_t outer = std::exchange(region_, ++regions_);
-    if (++depth_ > limits::expression_depth)
-      refuse("the code nests deeper than the limit of {} once its calls are inlined", limits::expression_depth);
     if (debug_ == nullptr) mark(here_);
     inner();
-    --depth_;
     region_ = outer;
   };
 }

@@ -11,7 +11,6 @@ Emit interpolation(GLSLstd450 instruction) {
       if (translator.program.declared(File::input).at(index).semantic->built_in) {
         return build.load(translator.registers.pointer(File::input, index));
       }
-      build.require(spv::Capability::InterpolationFunction);
       std::vector<Id> operands = {translator.interface.input_variable(index)};
       if (a.arguments.size() > 1) {
         operands.push_back(build.first_channels(a[1], instruction == GLSLstd450InterpolateAtOffset ? 2 : 1));

@@ -211,7 +211,6 @@ Id atomic_add_float(Translator& translator, const Call& a) {
     if (cell.scalar != Scalar::f32) {
       return retry_until_swapped(build, cell, [&](Id old) { return translator.apply("ADD", {old, addend}); });
     }
-    build.require(spv::Capability::AtomicFloat32AddEXT);
     return build.emit(Op::OpAtomicFAddEXT, a.type, {cell.pointer, cell.scope, cell.relaxed, addend});
   });
 }

@@ -88,14 +88,6 @@ Id Resources::opaque(File file, uint32_t slot, Id type) {
 }
 
 Image Resources::image_type(const Target& target, Format format, bool is_sampled) {
-  using enum spv::Capability;
-  if (target.dim == spv::Dim::Dim1D) build_.require(is_sampled ? Sampled1D : Image1D);
-  if (target.dim == spv::Dim::Buffer) build_.require(is_sampled ? SampledBuffer : ImageBuffer);
-  if (target.dim == spv::Dim::Cube && target.is_array) build_.require(is_sampled ? SampledCubeArray : ImageCubeArray);
-  if (target.is_multisampled && !is_sampled) {
-    build_.require(StorageImageMultisample);
-    if (target.is_array) build_.require(ImageMSArray);
-  }
   // Vulkan has no rectangles.
   const spv::Dim dim = target.dim == spv::Dim::Rect ? spv::Dim::Dim2D : target.dim;
   const Id type =

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <bit>
-#include <charconv>
+
+#include "base/text.h"
+#include "spirv/lines.h"
 
 namespace lanewise::tgsi {
 namespace {
@@ -12,21 +14,6 @@ bool is_lower_case(char c) { return c >= 'a' && c <= 'z'; }
 bool is_in_word(char c) { return is_digit(c) || is_lower_case(c) || (c >= 'A' && c <= 'Z') || c == '_'; }
 bool is_in_literal(char c) { return is_in_word(c) || c == '.' || c == '+' || c == '-'; }
 bool is_space(char c) { return c == ' ' || (c >= '\t' && c <= '\r'); }
-
-size_t after_lines(std::string_view text, size_t position, uint32_t count) {
-  for (; count > 0 && position < text.size(); --count) {
-    position = std::min(text.find('\n', position), text.size() - 1) + 1;
-  }
-  return position;
-}
-
-template <typename Number, typename... Base>
-std::optional<Number> whole_text_as(std::string_view text, Base... base) {
-  Number value{};
-  const auto [end, problem] = std::from_chars(text.data(), text.data() + text.size(), value, base...);
-  if (problem != std::errc() || end != text.data() + text.size()) return std::nullopt;
-  return value;
-}
 
 template <typename Number, typename Bits>
 std::optional<uint64_t> bits_as(std::string_view text) {
@@ -53,9 +40,10 @@ std::optional<uint64_t> literal_bits(std::string_view text, Scalar scalar) {
 }  // namespace
 
 Scanner::Scanner(std::shared_ptr<const Source> source, spirv::LineRange lines)
-    : source_(std::move(source)), text_(source_->text), line_(lines.first), place_{lines.first, 1} {
-  start_ = position_ = line_start_ = after_lines(text_, 0, lines.first - 1);
-  if (lines.count != 0) text_ = text_.substr(0, after_lines(text_, position_, lines.count));
+    : source_(std::move(source)),
+      text_(spirv::lines_of(source_->text, lines.first, lines.count)),
+      line_(lines.first),
+      place_{lines.first, 1} {
   scan();
 }
 

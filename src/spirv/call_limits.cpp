@@ -1,4 +1,4 @@
-#include "spirv/call_tree.h"
+#include "spirv/call_limits.h"
 
 #include <algorithm>
 #include <unordered_map>

@@ -1,4 +1,4 @@
-#include "job/shader/pixels.h"
+#include "job/data/pixels.h"
 
 #include <algorithm>
 
@@ -17,10 +17,6 @@ Format uniform_format(Encoding encoding, uint8_t bits, uint32_t channels) {
     format.channels[index] = {bits, static_cast<uint16_t>(index * bits), encoding};
   }
   return format;
-}
-
-bool holds_integers(const Format& format) {
-  return format.channels[0].encoding == Encoding::uint || format.channels[0].encoding == Encoding::sint;
 }
 
 Format pixel_format(const Array& picture, const Format& other) {
