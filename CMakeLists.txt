@@ -11,7 +11,13 @@ include(cmake/Room.cmake)
 
 find_package(fmt REQUIRED)
 find_package(SPIRV-Headers REQUIRED)
+find_package(SPIRV-Tools REQUIRED)
 find_package(Threads REQUIRED)
+# Debian has it as an archive, and conda-forge as a shared library.
+set(spirv_tools SPIRV-Tools)
+if(TARGET SPIRV-Tools-static)
+  set(spirv_tools SPIRV-Tools-static)
+endif()
 
 if(LANEWISE_TESTS)
   find_package(GTest REQUIRED)

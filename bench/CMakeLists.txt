@@ -1,5 +1,4 @@
 # The benchmarks that link Lanewise. compare.py builds the others.
-find_package(SPIRV-Tools REQUIRED)
 find_package(SPIRV-Tools-opt REQUIRED)
 
 add_executable(ir_bench EXCLUDE_FROM_ALL ir.cpp ${PROJECT_SOURCE_DIR}/tests/support/corpus.cpp)

@@ -1,8 +1,7 @@
 lanewise_test_program(base_tests FOLDERS base ROOMS base)
 
-find_package(SPIRV-Tools REQUIRED)
 lanewise_test_program(ir_tests FOLDERS spirv passes front support ROOMS passes front/glsl)
-target_link_libraries(ir_tests PRIVATE SPIRV-Tools-static)
+target_link_libraries(ir_tests PRIVATE ${spirv_tools})
 
 lanewise_test_program(runtime_tests FOLDERS runtime amber ROOMS runtime amber)
 

@@ -1,4 +1,5 @@
 // Hooks that call a function, which the embedder defines or links in later.
+#include <llvm/Config/llvm-config.h>
 #include <llvm/Support/ScopedPrinter.h>
 
 #include <lanewise/codegen.h>
@@ -19,11 +20,20 @@ llvm::Value* refuse_call(Emitter& emitter, llvm::Type* result, std::string messa
   return result->isVoidTy() ? nullptr : llvm::PoisonValue::get(result);
 }
 
+#if LLVM_VERSION_MAJOR >= 20
+constexpr auto intrinsic_named = llvm::Intrinsic::lookupIntrinsicID;
+constexpr llvm::Function* (*declare_intrinsic)(llvm::Module*, llvm::Intrinsic::ID,
+                                               llvm::ArrayRef<llvm::Type*>) = llvm::Intrinsic::getOrInsertDeclaration;
+#else
+constexpr auto intrinsic_named = llvm::Function::lookupIntrinsicID;
+constexpr auto declare_intrinsic = llvm::Intrinsic::getDeclaration;
+#endif
+
 // Null if the intrinsic has no form of that type.
 llvm::Function* intrinsic(llvm::Module& module, llvm::Intrinsic::ID id, llvm::FunctionType* type) {
   llvm::SmallVector<llvm::Type*> overloads;
   if (!llvm::Intrinsic::getIntrinsicSignature(id, type, overloads)) return nullptr;
-  return llvm::Intrinsic::getDeclaration(&module, id, overloads);
+  return declare_intrinsic(&module, id, overloads);
 }
 
 llvm::Value* call_function(Emitter& emitter, const std::string& name, llvm::Type* result, const Values& arguments) {
@@ -31,7 +41,7 @@ llvm::Value* call_function(Emitter& emitter, const std::string& name, llvm::Type
   auto* type = llvm::FunctionType::get(result, types_of(arguments), false);
   llvm::Function* function = nullptr;
   if (name.starts_with("llvm.")) {
-    const llvm::Intrinsic::ID id = llvm::Function::lookupIntrinsicID(name);
+    const llvm::Intrinsic::ID id = intrinsic_named(name);
     if (id == llvm::Intrinsic::not_intrinsic)
       return refuse_call(emitter, result, "LLVM has no intrinsic named " + name);
     function = intrinsic(module, id, type);

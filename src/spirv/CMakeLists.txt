@@ -1,7 +1,6 @@
 find_package(Python3 REQUIRED COMPONENTS Interpreter)
-find_package(SPIRV-Tools REQUIRED)
 
-lanewise_room(USES base LIBRARIES SPIRV-Tools-static)
+lanewise_room(USES base LIBRARIES ${spirv_tools})
 target_link_libraries(lanewise_spirv PUBLIC SPIRV-Headers::SPIRV-Headers)
 
 get_target_property(header_folders SPIRV-Headers::SPIRV-Headers INTERFACE_INCLUDE_DIRECTORIES)

@@ -23,14 +23,6 @@ bool validator_assembles(const std::string& text) {
   return spvtools::SpirvTools(SPV_ENV_UNIVERSAL_1_6).Assemble(text, &words);
 }
 
-bool validator_is_older() {
-  static const bool is_older = !validator_assembles(R"(
-      OpCapability FloatControls2  OpCapability QuadControlKHR  OpCapability ReplicatedCompositesEXT
-      %1 = OpExtInstImport "NonSemantic.Any"  OpExecutionMode %2 MaximallyReconvergesKHR
-      %3 = OpExtInstWithForwardRefsKHR %4 %1 1)");
-  return is_older;
-}
-
 bool is_lowered(spv::Capability capability) {
   return capability == newer::FloatControls2 || capability == newer::QuadControlKHR ||
          capability == newer::ReplicatedCompositesEXT;
@@ -46,7 +38,7 @@ class InputWriter {
     Result<> written;
     module_.for_each_instruction([&](const Instruction& instruction) {
       current_ = &instruction;
-      if (written) written = validator_is_older() ? lower() : copy();
+      if (written) written = lower();
       if (written && may_lack_ballot_extension())
         written = add(Op::OpExtension, Operands().add_string("SPV_AMD_shader_ballot"));
     });

@@ -10,8 +10,8 @@ struct ValidatorInput {
   std::vector<const Instruction*> instructions;  // the module's own, for each one in `words`
 };
 
-// The module's words. Where the installed validator needs it, what is newer gives way to older instructions with the
-// same rules of form, and is checked here if there are none. Those words are not fit to run.
+// The module's words, in which what is newer gives way to older instructions with the same rules of form, and is
+// checked here if there are none. Every validator gets them, so that all agree. They are not fit to run.
 Result<ValidatorInput> input_for_validator(const Module& module);
 
 // Refuses, as unsupported, the first capability that the validator has never heard of.

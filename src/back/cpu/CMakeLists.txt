@@ -9,3 +9,8 @@ target_link_libraries(Lanewise::llvm INTERFACE ${llvm_libraries})
 
 lanewise_room(USES raster LIBRARIES Lanewise::llvm)
 target_include_directories(lanewise_back_cpu SYSTEM PRIVATE ${LLVM_INCLUDE_DIRS})
+
+# conda-forge's assembler lets the linker relax a `push`, and Debian 12's linker turns that into a `call`.
+if(CMAKE_SYSTEM_PROCESSOR STREQUAL "x86_64" AND NOT LLVM_DIR MATCHES "^/usr/lib")
+  target_link_options(lanewise_back_cpu INTERFACE LINKER:--no-relax)
+endif()

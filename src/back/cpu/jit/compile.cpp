@@ -8,6 +8,7 @@
 #include <llvm/Analysis/BasicAliasAnalysis.h>
 #include <llvm/Analysis/TargetLibraryInfo.h>
 #include <llvm/Analysis/TargetTransformInfo.h>
+#include <llvm/Config/llvm-config.h>
 #include <llvm/IR/LegacyPassManager.h>
 #include <llvm/IR/Module.h>
 #include <llvm/IR/Verifier.h>
@@ -53,6 +54,12 @@ void start_aarch64() {
   LLVMInitializeAArch64AsmPrinter();
 }
 
+#if LLVM_VERSION_MAJOR >= 21
+llvm::Triple as_argument(const llvm::Triple& triple) { return triple; }
+#else
+std::string as_argument(const llvm::Triple& triple) { return triple.str(); }
+#endif
+
 std::unique_ptr<llvm::TargetMachine> create_target_machine(const Target& target) {
   const bool is_x86 = target.architecture == Architecture::x86_64;
   static std::once_flag registered;
@@ -60,14 +67,14 @@ std::unique_ptr<llvm::TargetMachine> create_target_machine(const Target& target)
   std::call_once(registered, register_back_ends);
   std::call_once(started[is_x86], is_x86 ? start_x86 : start_aarch64);
 
-  const std::string triple = is_x86 ? "x86_64-unknown-linux-gnu" : "aarch64-unknown-linux-gnu";
+  llvm::Triple triple(is_x86 ? "x86_64-unknown-linux-gnu" : "aarch64-unknown-linux-gnu");
   std::string cause;
-  const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget(triple, cause);
+  const llvm::Target* back_end = llvm::TargetRegistry::lookupTarget("", triple, cause);
   LW_ASSERT(back_end != nullptr);
   llvm::TargetOptions options;
   options.AllowFPOpFusion = llvm::FPOpFusion::Strict;
   return std::unique_ptr<llvm::TargetMachine>(back_end->createTargetMachine(
-      triple, target.cpu, target.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
+      as_argument(triple), target.cpu, target.features, options, llvm::Reloc::PIC_, llvm::CodeModel::Small));
 }
 
 // The lane IR has done the folding. What is left is to clear away the plainness of the code generator.
@@ -87,7 +94,7 @@ Compiled compile(const std::vector<NamedKernel>& kernels, const Target& target, 
   llvm::LLVMContext context;
   context.setDiscardValueNames(true);
   llvm::Module module("kernel", context);
-  module.setTargetTriple(machine->getTargetTriple().str());
+  module.setTargetTriple(as_argument(machine->getTargetTriple()));
   module.setDataLayout(machine->createDataLayout());
 
   Compiled compiled;
