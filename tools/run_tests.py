@@ -164,6 +164,7 @@ def run_suite(suite: Suite) -> tuple[Counts, str]:
 
 
 def main() -> int:
+    os.environ["LSAN_OPTIONS"] = f"suppressions='{ROOT}/tests/leaks.txt':print_suppressions=0"
     suites = [suite for preset in sys.argv[1:] for suite in suites_of(preset)]
     suites += python_suites("", "tests/tools", {"PYTHONPATH": f"{ROOT / 'tools'}{os.pathsep}{ROOT / 'bench'}"})
     total = Counts()

@@ -4,6 +4,7 @@
 
 #include <spirv-tools/libspirv.hpp>
 #include <spirv/unified1/GLSL.std.450.h>
+#include <spirv/unified1/NonSemanticShaderDebugInfo100.h>
 
 #include "base/error.h"
 #include "base/limits.h"
@@ -80,12 +81,21 @@ class InputWriter {
       }
       return add(Op::OpExtInst, current_->operands().first(2));
     }
+    if (is_source_with_text()) return add(opcode, current_->operands().first(3));
     if (module_.has_capability(spv::Capability::Float16) && gives_halves()) {
       if (opcode >= Op::OpDPdx && opcode <= Op::OpFwidthCoarse) return add(Op::OpFNegate, current_->operands());
       if (is_interpolation()) return add(Op::OpLoad, current_->operands().subspan(2, 1));
     }
     if (const std::optional<Op> spelled = spelled_out_opcode(opcode)) return lower_replicated(*spelled);
     return copy();
+  }
+
+  // Newer validators measure each line of it, and #line makes that wrong.
+  bool is_source_with_text() const {
+    return current_->opcode() == Op::OpExtInst && current_->operand_count() == 4 &&
+           current_->operand(1) == NonSemanticShaderDebugInfo100DebugSource &&
+           imported_set(module_, current_->id_operand(0)).starts_with("NonSemantic.Shader.DebugInfo") &&
+           module_.at(current_->id_operand(3)).opcode() == Op::OpString;
   }
 
   // SPV_AMD_gpu_shader_half_float allows their derivatives and their interpolation.

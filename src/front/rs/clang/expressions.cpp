@@ -1,4 +1,6 @@
 // Expressions.
+#include <clang/AST/ExprCXX.h>
+
 #include "front/rs/clang/importer.h"
 
 namespace lanewise::rs {
@@ -91,6 +93,9 @@ const Expr* Importer::expression(const clang::Expr* given) {
   using llvm::dyn_cast;
   if (given == nullptr) return nullptr;
   given = given->IgnoreParens();
+  // Newer versions of Clang mark where a temporary begins and ends, which C's values have no need of.
+  if (const auto* each = dyn_cast<clang::ExprWithCleanups>(given)) return expression(each->getSubExpr());
+  if (const auto* each = dyn_cast<clang::MaterializeTemporaryExpr>(given)) return expression(each->getSubExpr());
   const Level level(*this, given->getExprLoc());
   const Type* result = type(given->getType());
   if (const auto* each = dyn_cast<clang::CastExpr>(given)) return cast(*each, result);
