@@ -49,6 +49,8 @@ constexpr std::string_view assignments[] = {
     "atomicAdd(sums[$n], $u);",
     "atomicMax(peaks[$x], $u);",
     "u3 = atomicExchange(columns[T + gid], $u);",
+    "for (uint at = $x, end = at + ($u & 7u); at < end; ++at) u0 = u0 * 3u + words[at];",
+    "for (uint at = $n & 15u; at > 0u; --at) u1 = u1 * 3u + words[gid * k.x + at];",
 };
 constexpr std::string_view rare_assignments[] = {"b0 = $b;",
                                                  "s0 = $s;",
@@ -89,6 +91,9 @@ constexpr std::string_view workgroup_algorithms[] = {
     "if (lid < half_size) tile[lid] += tile[lid + half_size];\nbarrier();\n}",
     "for (uint gap = 1u; gap < min(N, $n); gap *= 2u) {\nuint seen = lid >= gap ? tile[lid - gap] : 0u;\nbarrier();\n"
     "tile[lid] += seen;\nbarrier();\n}",
+    "{\nuint gap = $c, seen = lid >= gap ? tile[lid - gap] : 0u;\nbarrier();\ntile[lid] += seen;\nbarrier();\n}",
+    "{\nuint seen = tile[$x];\nbarrier();\ntile[lid] ^= seen;\nbarrier();\n}",
+    "{\nuint seen = tile[lid + $c];\nbarrier();\ntile[lid] -= seen;\nbarrier();\n}",
     "barrier();\nif (lid == $n % N) tile[$c % N] = u2;\nbarrier();",
     "barrier();\nfor (uint at = lid; at < min($n, 500u); at += N) {\natomicAdd(bins[words[at] % N], "
     "at);\n}\nbarrier();",
@@ -206,6 +211,11 @@ class Generator {
   Piece choice(const Place& place) {
     Place inside;
     Piece made = head(place, inside, "if ($p) {\n");
+    if (!inside.is_uniform && dice_.percent(25)) {
+      made = simple(place,
+                    dice_.among<std::string_view>({"if (lid == $c % N) {\n", "if (gl_LocalInvocationID.y != 1u) {\n",
+                                                   "if (gl_LocalInvocationID.x + 1u == 3u && $p) {\n"}));
+    }
     if (dice_.percent(40)) add_block(made, inside, "} else {\n");
     add_block(made, inside, "}");
     return made;

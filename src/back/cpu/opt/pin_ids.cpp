@@ -51,7 +51,11 @@ class IdPinner : public Rewriter {
       if (id->op == Op::local_id) pins[id->immediate] = number;
       if (id->op == Op::local_index) pins = {number % size[0], number / size[0] % size[1], number / size[0] / size[1]};
     }
-    return pins;
+    // These work in the lanes that are switched off too, whose ids are others.
+    const auto uses_all_lanes = [](const Node* node) {
+      return effect_of(node->op) == Effect::cross_lane || node->op == Op::call;
+    };
+    return pins != pins_ && any_node(branch.bodies[side], uses_all_lanes) ? pins_ : pins;
   }
 
   Value id_along(Op op, uint32_t axis) { return {build_, build_.make(op, Type::i32, {}, axis)}; }

@@ -11,6 +11,7 @@ namespace {
 
 constexpr std::string_view rearranged_heading = R"(#version 450
   #extension GL_EXT_shader_8bit_storage : require
+  #extension GL_KHR_shader_subgroup_arithmetic : require
   layout(binding = 0) readonly buffer Src { uint src[]; };
   layout(binding = 0) readonly buffer Bytes { uint8_t bytes[]; };
   layout(binding = 1) buffer Dst { uint dst[]; };
@@ -104,6 +105,11 @@ constexpr Rearranged rearranged[] = {
     barrier();
     dst[own] = s[Y * 18 + X] * 3 + s[Y * 18 + X + 2] + (X == 2 ? src[T] : X);
   })", R"(store shared2\[%[0-9]+\+68\])"},
+  {R"(layout(local_size_x = 64) in; void main() {
+    s[T] = src[own];
+    barrier();
+    if (T == 7) dst[own] = subgroupAdd(s[T + 1]);
+  })", "shuffle"},
 };
 // clang-format on
 
