@@ -46,7 +46,8 @@ def main() -> None:
 
     overview = answer("--help")
     lines = [f'.TH LANEWISE 1 "" "{answer("--version").strip()}"', ".SH NAME", "lanewise \\- run GPU shaders on a CPU",
-             ".SH DESCRIPTION", *roff_of(overview), ".SH COMMANDS"]
+             ".SH SYNOPSIS", ".B lanewise", ".I COMMAND", "[\\fIOPTIONS\\fR]",
+             ".SH DESCRIPTION", *roff_of(re.sub("Usage: .*", "", overview)), ".SH COMMANDS"]
     for command, _ in entries_of(overview.partition("Commands:")[2].partition("\n\n")[0]):
         lines += [f".SS lanewise {command}", *roff_of(answer(command, "--help"))]
     Path(output).write_text("\n".join([*lines, ENDING]), encoding="utf-8")

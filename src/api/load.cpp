@@ -1,5 +1,6 @@
 #include "api/load.h"
 
+#include <algorithm>
 #include <functional>
 
 #include <lanewise/spirv/reflect.h>
@@ -54,6 +55,19 @@ Result<glsl::Options> glsl_options(const fs::path& path, const LoadOptions& opti
                        .has_debug_info = options.has_debug_info};
 }
 
+// Says so, if a file that was taken for a compute shader seems to be none.
+Error with_assumed_stage(Error error, const fs::path& path, const LoadOptions& options) {
+  const auto is_about_stage = [](const Diagnostic& each) {
+    return each.message.ends_with("is not for a compute shader");
+  };
+  if (!options.stage && !stage_of_ending(naming_stage(path)) &&
+      std::ranges::any_of(error.diagnostics, is_about_stage)) {
+    error.diagnostics.push_back({Severity::note, in_file(path.string()),
+                                 "it is taken for a compute shader; give --stage frag, or name it .frag.glsl"});
+  }
+  return error;
+}
+
 // It is read only once its name is known to be good.
 using SourceReader = std::function<Result<std::shared_ptr<const Source>>()>;
 
@@ -63,7 +77,11 @@ Result<spirv::Module> compile_by_ending(const fs::path& path, const SourceReader
   if (ending == ".spvasm") return spirv::read_text(LW_TRY(read()), options.env);
 
   const glsl::Options for_glsl = LW_TRY(glsl_options(path, options));
-  if (ending == ".glsl" || stage_of_ending(path)) return compile_glsl_file(LW_TRY(read()), for_glsl);
+  if (ending == ".glsl" || stage_of_ending(path)) {
+    Result<spirv::Module> module = compile_glsl_file(LW_TRY(read()), for_glsl);
+    if (!module) return with_assumed_stage(std::move(module).error(), path, options);
+    return module;
+  }
 
   if (ending == ".tgsi") {
     return tgsi::compile(LW_TRY(read()),
@@ -125,9 +143,9 @@ Result<glsl::Expression> load_expression(const fs::path& path, const std::string
     if (lower_case_ending(path) == other) return error(in_file(path.string()), "an expression needs a file of GLSL");
   }
   const glsl::Options for_glsl = LW_TRY(glsl_options(path, options));
-  glsl::Expression expression = LW_TRY(glsl::compile_expression(LW_TRY(read_source(path)), for_glsl, text));
-  if (Result<> valid = spirv::validate(expression.module); !valid)
-    return located(valid.error(), in_file(path.string()));
+  Result<glsl::Expression> expression = glsl::compile_expression(LW_TRY(read_source(path)), for_glsl, text);
+  if (!expression) return with_assumed_stage(std::move(expression).error(), path, options);
+  LW_TRY(located(spirv::validate(expression->module), in_file(path.string())));
   return expression;
 }
 

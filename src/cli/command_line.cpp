@@ -131,9 +131,12 @@ void add_flags(CLI::App& command, RunArguments& arguments) {
       ->type_name("AMOUNT")
       ->needs(compare);
   command.footer(R"(A NAME is as in the shader's source, or SET.BINDING; 'lanewise reflect FILE' lists them.
+A SHAPE is WIDTHxHEIGHT for a picture, and counts the elements of a buffer. By default it is that of --size.
 
 Examples:
   lanewise run sum.amber
+  lanewise run plasma.frag --size 1280,720 --set time=1.5 --out color=out.png
+  lanewise run reduce.comp --in data=data.npy --out sums=-:2 --groups 2
   lanewise run saxpy.comp --in x=x.npy --in y=y.npy --out y=- --set a=2.5 --size 1000
   lanewise run blur.comp --in src=photo.png --out dst=blurred.png:1024x768 --set radius=3 --size 1024,768)");
 }
@@ -209,6 +212,12 @@ void add_flags(CLI::App& command, EvalArguments& arguments) {
   command.add_option("EXPR", arguments.expression, "It may use the file's functions, constants, types and macros")
       ->required()
       ->option_text(" ");
+  const auto keep = [&arguments](const std::string& text) { arguments.expected = text; };
+  CLI::Option* expect =
+      command.add_option_function<std::string>("--expect", keep, "Fail unless it has that value")->type_name("EXPR");
+  command.add_option("--tolerance", arguments.tolerance, "How far off it may be (default: 0.001% for floats)")
+      ->type_name("AMOUNT")
+      ->needs(expect);
   add_list(command, "--in", arguments.inputs, "NAME=FILE", "Fill a buffer or image that it reads");
   add_list(command, "--set", arguments.settings, "NAME=VALUE,...",
            "Set a uniform, push constant, specialisation constant or sampler");
@@ -219,6 +228,7 @@ void add_flags(CLI::App& command, EvalArguments& arguments) {
 
 Examples:
   lanewise eval lib.glsl 'smin(1.0, 2.0, 0.5)'
+  lanewise eval lib.glsl 'luma(vec3(1, 0, 0))' --expect 0.2126
   lanewise eval light.frag 'shade(vec3(0, 1, 0))' --set exposure=2 --json)");
 }
 
@@ -370,7 +380,7 @@ Result<DebugArguments> parse_debug_arguments(const std::string& file, const std:
 }
 
 Status run_command_line(int argc, const char* const* argv) {
-  CLI::App program("Lanewise runs GPU compute shaders on a CPU, as vector code on all cores.", "lanewise");
+  CLI::App program("Lanewise runs GPU shaders on a CPU, as vector code on all cores.", "lanewise");
   program.set_version_flag("--version", "lanewise " LANEWISE_VERSION, "Print the version and exit");
   program.get_formatter()->label("SUBCOMMAND", "COMMAND");
   Action chosen;
@@ -382,7 +392,12 @@ Status run_command_line(int argc, const char* const* argv) {
 
   return finish([&]() -> Result<Status> {
     try {
-      program.parse(static_cast<int>(dashes - argv), argv);
+      std::vector<const char*> words(argv, dashes);
+      if (argc > 1 && argv[1] == std::string_view("help")) {
+        words.erase(words.begin() + 1);
+        words.push_back("--help");
+      }
+      program.parse(static_cast<int>(words.size()), words.data());
     } catch (const CLI::CallForVersion& version) {
       print(fmt::format("{}\n", version.what()));
       return Status::success;

@@ -70,6 +70,8 @@ Result<Status> bench(const BenchArguments& arguments);
 struct EvalArguments {
   ShaderFlags shader;
   std::string expression;
+  std::optional<std::string> expected;
+  std::string tolerance;
   SourceFlags source;
   DeviceFlags device;
   std::vector<std::string> inputs;

@@ -1,4 +1,7 @@
 // lanewise eval: the value of a GLSL expression that may use what a file declares.
+#include <algorithm>
+#include <cmath>
+
 #include <fmt/format.h>
 
 #include "api/load.h"
@@ -14,6 +17,9 @@ namespace lanewise::cli {
 namespace {
 
 using spirv::ValueLayout;
+
+// So that a float written to six digits is right.
+constexpr job::Allowance usual_allowance = {.amount = 1e-5, .is_relative = true};
 
 Json value_json(const ValueLayout& layout, const std::byte* bytes) {
   if (layout.scalar) return scalar_json(format_scalar(*layout.scalar, bytes));
@@ -35,10 +41,16 @@ Result<job::ShaderRequest> request_of(const EvalArguments& arguments, const glsl
   return request;
 }
 
-Result<std::string> evaluate(const EvalArguments& arguments) {
+struct Evaluated {
+  ValueLayout layout;
+  Json value;
+  std::string text;  // with its type
+};
+
+Result<Evaluated> evaluate(const EvalArguments& arguments, const std::string& text) {
   Supervisor supervisor(arguments.shader.file, arguments.device.timeout);
   const LoadOptions options = LW_TRY(load_options(arguments.shader, arguments.source));
-  const glsl::Expression expression = LW_TRY(load_expression(arguments.shader.file, arguments.expression, options));
+  const glsl::Expression expression = LW_TRY(load_expression(arguments.shader.file, text, options));
   const job::ShaderRequest request = LW_TRY(request_of(arguments, expression));
   const std::unique_ptr<Device> device = LW_TRY(open_device(arguments.device));
   const std::vector<job::OutputBytes> outputs = LW_TRY(supervisor.explain(job::run_shader(
@@ -46,14 +58,40 @@ Result<std::string> evaluate(const EvalArguments& arguments) {
 
   const ValueLayout& layout = expression.result;
   const auto* bytes = outputs.empty() ? nullptr : reinterpret_cast<const std::byte*>(outputs[0].data());
-  if (arguments.json) return json_text({{"type", layout.type}, {"value", value_json(layout, bytes)}});
-  return layout.type + (outputs.empty() ? "" : " " + value_text(layout, bytes)) + "\n";
+  return Evaluated{layout, value_json(layout, bytes),
+                   layout.type + (outputs.empty() ? "" : " " + value_text(layout, bytes))};
+}
+
+bool agree(const ValueLayout& layout, const Json& actual, const Json& expected, std::optional<job::Allowance> given) {
+  if (actual == expected) return true;
+  if (layout.scalar) {
+    if (!actual.is_number() || !expected.is_number()) return false;
+    if (!given && layout.scalar->kind != spirv::ScalarKind::floating_point) return false;
+    const auto [amount, is_relative] = given.value_or(usual_allowance);
+    const double scale = is_relative ? std::max(std::abs(actual.get<double>()), std::abs(expected.get<double>())) : 1;
+    return std::abs(actual.get<double>() - expected.get<double>()) <= amount * scale;
+  }
+  if (actual.type() != expected.type() || actual.size() != expected.size()) return false;
+  auto wanted = expected.begin();
+  uint32_t index = 0;
+  return std::ranges::all_of(actual,
+                             [&](const Json& part) { return agree(layout.part(index++), part, *wanted++, given); });
 }
 
 }  // namespace
 
 Result<Status> eval(const EvalArguments& arguments) {
-  print(LW_TRY(evaluate(arguments)));
+  std::optional<job::Allowance> tolerance;
+  if (!arguments.tolerance.empty()) tolerance = LW_TRY(job::Allowance::parse(arguments.tolerance));
+  const Evaluated actual = LW_TRY(evaluate(arguments, arguments.expression));
+  if (arguments.expected) {
+    const Evaluated expected = LW_TRY(evaluate(arguments, *arguments.expected));
+    if (!agree(actual.layout, actual.value, expected.value, tolerance)) {
+      return failure(Failure::wrong_result, in_file(arguments.shader.file), "{} is {}, expected {}",
+                     arguments.expression, actual.text, expected.text);
+    }
+  }
+  print(arguments.json ? json_text({{"type", actual.layout.type}, {"value", actual.value}}) : actual.text + "\n");
   return Status::success;
 }
 

@@ -3,6 +3,7 @@
 #include <map>
 
 #include "base/error.h"
+#include "base/files.h"
 #include "cli/job_files.h"
 #include "cli/supervisor.h"
 #include "cli/terminal.h"
@@ -54,6 +55,9 @@ Result<> check_run_arguments(const RunArguments& arguments) {
   const std::string& file = arguments.shader.file;
   if (const auto flag = flag_for_one_shader(arguments); flag && is_job(file)) {
     return error(in_file(file), "{} is for one shader; a job says for itself what to run", *flag);
+  }
+  if (std::error_code ignored; lower_case_ending(file).empty() && std::filesystem::is_directory(file, ignored)) {
+    return error(in_file(file), "it is a folder").note({}, "'lanewise test' runs the jobs in one, also with --check");
   }
   const job::ShaderRequest request = LW_TRY(parse_request(arguments));
   std::map<std::filesystem::path, const job::Transfer*> written;

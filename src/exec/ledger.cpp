@@ -65,8 +65,11 @@ std::string Summary::text(const Settings& settings) const {
   const auto is_chosen = [&](const Tally& each) {
     return each.checked + each.dumped != 0 || settings.chooses(each.name());
   };
-  if (std::ranges::none_of(rows, is_chosen))
-    said += "lanewise: warning: no pipeline has a name that was asked for; --profile lists the names\n";
+  if (!rows.empty() && std::ranges::none_of(rows, is_chosen)) {
+    said += fmt::format(
+        "lanewise: warning: no pipeline has a name that was asked for; one is '{}', and --profile lists all\n",
+        printable(rows[0].name()));
+  }
   const std::string all = counted(total.dispatches, "dispatch", "dispatches");
   if (!settings.dump_folder.empty())
     said += fmt::format("lanewise: saved {} of {} in {}\n", total.dumped, all, settings.dump_folder.string());

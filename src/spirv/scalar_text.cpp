@@ -43,7 +43,8 @@ std::string_view without_plus(std::string_view text) {
 }
 
 Result<uint64_t> parse_float(ScalarType type, std::string_view text) {
-  const std::string_view digits = without_plus(text);
+  std::string_view digits = without_plus(text);
+  if (digits.ends_with('f') && digits.find('.') != std::string_view::npos) digits.remove_suffix(1);  // as in GLSL
   const char* const last = digits.data() + digits.size();
   double value = 0;
   const auto [end, status] = std::from_chars(digits.data(), last, value);

@@ -107,6 +107,18 @@ class Eval(ProgramTest):
         }.items():
             self.assertEqual(self.value_of(expression), printed)
 
+    def test_an_expectation_decides_the_status(self) -> None:
+        for expression, expected, status in [
+            ("1/3.", "0.333333", 0), ("1/3.", "0.3333", 1), ("1/3.", "0.3333 --tolerance 1%", 0), ("vec2(2)", "2", 1),
+            ("1000001", "1000000", 1), ("11", "10 --tolerance 1", 0), ("hit(2)", "hit(2.000001)", 0),
+            ("hit(2)", "hit(3)", 1), ("1./0.", "2./0.", 0), ("1./0.", "1e38", 1), ("vec2(1,2)", "ivec2(1,2)", 0),
+            ("vec2(1)", "vec3(1)", 1), ("1<2", "true", 0), ("1", "nope", 2),
+        ]:
+            result = self.attempt("eval", "lib.glsl", expression, "--expect", *expected.split())
+            self.assertEqual(result.returncode, status, (expression, expected))
+        self.assertEqual(self.error_of("eval lib.glsl smin(1.,1.,.5) --expect 1.", 1),
+                         "lib.glsl: error: smin(1.,1.,.5) is float 0.875, expected float 1")
+
     def test_prints_json(self) -> None:
         value = {"t": "inf", "normal": [0, 1, 0], "ok": True, "ids": [1, 3]}
         self.assertEqual(json.loads(self.value_of("hit(1. / 0.)", "--json")), {"type": "Hit", "value": value})

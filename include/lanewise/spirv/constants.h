@@ -27,7 +27,8 @@ class Constants {
   Constants(Constants&&) = default;
   Constants& operator=(Constants&&) = default;
 
-  // Null if the id is not a constant.
+  // Null if the id is not a constant. A pass must not build on the value of a specialisation constant, whose opcode
+  // tells it apart.
   const Constant* find(Id id) const;
 
  private:

@@ -25,6 +25,7 @@ using Exact = long double;
 static_assert(std::numeric_limits<Exact>::digits >= 64);
 
 constexpr Tolerance float_tolerance = {.amount = 1e-6, .is_percent = true};
+constexpr Tolerance suggested_tolerance = {.amount = 0.01, .is_percent = true};
 constexpr Tolerance color_tolerance = {.amount = 0.002};
 
 Exact exact_value(ScalarType type, uint64_t bits) {
@@ -173,6 +174,7 @@ Result<> check(const amber::ExpectValues& expect, const JobBuffer& buffer, const
   const uint64_t shift = is_aligned ? 0 : expect.offset;
 
   std::optional<Diagnostic> miss;
+  bool is_near_miss = false;
   uint64_t wrong = 0;
   for (size_t index = 0; index < expect.values.size(); ++index) {
     const amber::Number& number = expect.values[index];
@@ -187,13 +189,23 @@ Result<> check(const amber::ExpectValues& expect, const JobBuffer& buffer, const
     const std::optional<Tolerance> tolerance = tolerance_for(expect.tolerances, (first + index) % layout.fields.size());
     const auto expected = LW_TRY(unmet(expect.comparison, tolerance, field.type, actual, number, place));
     if (!expected || ++wrong > 1) continue;
+    is_near_miss = !tolerance && expect.comparison == Comparison::equal &&
+                   field.type.kind == ScalarKind::floating_point &&
+                   is_within(exact_value(field.type, actual), number.as_double(), suggested_tolerance);
     miss = {.location = at,
             .message = fmt::format("'{}' has {} at byte {} (element {}), expected {}", buffer.name(),
                                    format_scalar(field.type, actual), offset, offset / layout.stride, *expected)};
   }
   if (!miss) return {};
-  return failure(Failure::wrong_result, miss->location, "{}{}", miss->message,
-                 how_many(wrong, expect.values.size(), "values"));
+  NewError failed = failure(Failure::wrong_result, miss->location, "{}{}", miss->message,
+                            how_many(wrong, expect.values.size(), "values"));
+  if (!is_aligned) {
+    return std::move(failed).note({}, "IDX counts bytes, so element {} is at IDX {}", expect.offset,
+                                  expect.offset * layout.stride);
+  }
+  if (is_near_miss)
+    return std::move(failed).note({}, "TOLERANCE {}% before EQ would allow for rounding", suggested_tolerance.amount);
+  return failed;
 }
 
 Result<> check(const amber::ExpectColor& expect, const JobBuffer& buffer, const Location& place) {

@@ -104,6 +104,7 @@ class FullScreen {
     LW_TRY(passes::specialize(specialized, fragment.options.specialization));
     const spirv::EntryPoint entry = LW_TRY(spirv::find_entry_point(specialized, request_.entry));
     const Interface interface = LW_TRY(Interface::of(specialized, entry, names_in(rest_)));
+    LW_TRY(check_other_outputs(interface));
     const ShaderData data = LW_TRY(ShaderData::prepare(interface, rest_, device));
     const Bindings bindings = data.bindings();
 
@@ -126,14 +127,30 @@ class FullScreen {
   // "color" is also a name for the first.
   Result<> take_colors(spirv::Id entry) {
     if (!request_.groups.empty()) return error(module_.origin(), "a fragment shader has no workgroups; give --size");
-    const std::vector<Varying> colors = varyings_of(module_, entry, spv::StorageClass::Output);
+    colors_ = varyings_of(module_, entry, spv::StorageClass::Output);
     rest_.outputs.clear();
     for (const Transfer& output : request_.outputs) {
-      auto color = std::ranges::find(colors, output.name, &Varying::name);
-      if (color == colors.end() && output.name == "color")
-        color = std::ranges::min_element(colors, {}, &Varying::location);
-      color_outputs_.push_back(color != colors.end() && color->scalar ? std::optional(*color) : std::nullopt);
+      auto color = std::ranges::find(colors_, output.name, &Varying::name);
+      if (color == colors_.end() && output.name == "color")
+        color = std::ranges::min_element(colors_, {}, &Varying::location);
+      color_outputs_.push_back(color != colors_.end() && color->scalar ? std::optional(*color) : std::nullopt);
       if (!color_outputs_.back()) rest_.outputs.push_back(output);
+    }
+    return {};
+  }
+
+  // The interface knows no colours, and a misspelt one is the likeliest mistake.
+  Result<> check_other_outputs(const Interface& interface) const {
+    for (const Transfer& output : rest_.outputs) {
+      Result<Field> found = interface.find(output.name);
+      if (found) continue;
+      Error unknown = std::move(found).error();
+      auto place = unknown.diagnostics.begin() + 1;
+      for (const Varying& color : colors_) {
+        const std::string name = is_shadertoy(module_) || color.name.empty() ? "color" : color.name;
+        place = unknown.diagnostics.insert(place, {Severity::note, {}, fmt::format("it draws '{}'", name)}) + 1;
+      }
+      return unknown;
     }
     return {};
   }
@@ -217,6 +234,7 @@ class FullScreen {
 
   const spirv::Module& module_;
   const ShaderRequest& request_;
+  std::vector<Varying> colors_;
   ShaderRequest rest_;                                 // without the colours
   std::vector<std::optional<Varying>> color_outputs_;  // for each of the request's outputs
   std::map<uint32_t, OwnedImage> targets_;

@@ -47,6 +47,21 @@ Result<> check_distinct(const Interface& interface, std::span<const Field> fille
   return {};
 }
 
+// Such a run would save zeros over the file that was meant as its input.
+Result<> check_not_swapped(const Interface& interface, std::span<const Field> filled, std::span<const Field> outputs) {
+  const auto is_only_written = [](const Field& field) {
+    return field.slot->resource && !field.slot->resource->readable;
+  };
+  const auto misplaced = std::ranges::find_if(filled, is_only_written);
+  for (const Field& output : misplaced != filled.end() ? outputs : std::span<const Field>()) {
+    if (!output.slot->resource || output.slot->resource->writable) continue;
+    if (std::ranges::count(filled, output.slot, &Field::slot) > 0) continue;
+    return error(interface.module().origin(), "the shader only reads '{}' and only writes '{}'; swap --in and --out",
+                 output.name, misplaced->name);
+  }
+  return {};
+}
+
 }  // namespace
 
 ShaderData::ShaderData(const Interface& interface, const ShaderRequest& request)
@@ -72,6 +87,7 @@ Result<> ShaderData::gather() {
   for (const FieldSetting& assignment : assignments) filled.push_back(assignment.field);
   LW_TRY(find_all(*interface_, request_->outputs, outputs));
   LW_TRY(check_distinct(*interface_, filled));
+  LW_TRY(check_not_swapped(*interface_, filled, outputs));
   for (const Field& address : reach_through_addresses(filled)) filled.push_back(address);
   for (const Field& address : reach_through_addresses(outputs)) filled.push_back(address);
   LW_TRY(check_nothing_missing(*interface_, filled, outputs));

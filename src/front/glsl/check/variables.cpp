@@ -29,10 +29,13 @@ void check_uniform(Context& context, const Variable& variable) {
   const Type& element = *variable.type->without_arrays();
   const Qualifiers& qualifiers = variable.qualifiers;
   if (!element.is_opaque() && !element.is(Kind::spirv)) {
-    const bool is_mixed = element.has(holds_opaque);
-    context.report.error(
-        variable.place, "in Vulkan, {}",
-        is_mixed ? "a struct cannot hold an opaque type" : "a uniform that is not opaque must be in a block");
+    if (element.has(holds_opaque)) {
+      context.report.error(variable.place, "in Vulkan, a struct cannot hold an opaque type");
+    } else {
+      context.report.error(
+          variable.place,
+          "in Vulkan, a uniform that is not opaque must be in a block, as in 'uniform Settings {{ ... }};'");
+    }
     return;
   }
   check_flags(context, qualifiers, (element.is(Kind::image) ? flag::memory : flag::nonprivate) | flag::precise,
