@@ -97,7 +97,7 @@ class OptTest(ProgramTest):
             %n = OpSpecConstant %uint 3 %list = OpTypeArray %uint %n %all = OpSpecConstantComposite %list %one %one %one
             %changed = OpSpecConstantOp %list CompositeInsert %one %all 2
             %main = OpFunction %void None %action %start = OpLabel OpReturn OpFunctionEnd""")
-        self.assertIn("takes part 2 of a value that has 1", self.error_of("opt a.spvasm --pass specialize=0:1 -o a.spv"))
+        self.assertIn("part 2 of a value that has 1", self.error_of("opt a.spvasm --pass specialize=0:1 -o a.spv"))
 
     def test_a_mistake_is_named(self) -> None:
         self.shader(SETTINGS)

@@ -1,8 +1,9 @@
 // Outside jobs, on a device that computes nothing.
+#include "support/corpus.h"
+
 #include <gtest/gtest.h>
 
 #include "job/amber/fake_device.h"
-#include "support/corpus.h"
 
 namespace lanewise::test {
 namespace {
