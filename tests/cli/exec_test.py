@@ -84,7 +84,8 @@ class Program(ExecTest):
 
     def test_signals_reach_the_program_and_leave_no_files(self) -> None:
         self.variables(TMPDIR=str(self.folder))
-        waits = "import os, signal; signal.signal(15, lambda *_: os._exit(9)); print(flush=True); signal.pause()"
+        waits = ("import os, signal; signal.pthread_sigmask(signal.SIG_BLOCK, [15]); print(flush=True);"
+                 "signal.sigwait([15]); os._exit(9)")
         for options in "", "--profile":
             process = self.start(*options.split(), "--", sys.executable, "-c", waits)
             assert process.stdout
