@@ -44,6 +44,13 @@ if(NOT LANEWISE_SANITIZE)
   add_dependencies(lanewise_tests vkfft)
 endif()
 
+if(LANEWISE_SANITIZE)
+  add_library(sanitizer_settings MODULE EXCLUDE_FROM_ALL support/sanitizer_settings.c)
+  # Every program that a test starts gets it.
+  set_target_properties(sanitizer_settings PROPERTIES COMPILE_OPTIONS "" LINK_OPTIONS "")
+  add_dependencies(lanewise_tests sanitizer_settings)
+endif()
+
 add_subdirectory(fuzz)
 add_subdirectory(differential)
 target_link_libraries(device_tests PRIVATE differential_tester)

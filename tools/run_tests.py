@@ -146,6 +146,15 @@ def suites_of(preset: str) -> Iterator[Suite]:
         yield Suite(f"{preset} workloads and corpus --device vulkan", command, count)
 
 
+def with_needs_of(preset: str, suite: Suite) -> Suite:
+    if preset != "sanitize":
+        return suite
+    preload = {"LD_PRELOAD": str(ROOT / "build/sanitize/lib/libsanitizer_settings.so")}
+    # Frames are many times larger, and some tests nest as deep as the limits allow.
+    command: list[str | Path] = ["prlimit", f"--stack={128 << 20}:", *suite.command]
+    return dataclasses.replace(suite, command=command, environment=suite.environment | preload)
+
+
 def run_suite(suite: Suite) -> tuple[Counts, str]:
     """The counts, and what to print. A suite that crashes or hangs counts as one failure."""
     start = time.monotonic()
@@ -164,8 +173,7 @@ def run_suite(suite: Suite) -> tuple[Counts, str]:
 
 
 def main() -> int:
-    os.environ["LSAN_OPTIONS"] = f"suppressions='{ROOT}/tests/leaks.txt':print_suppressions=0"
-    suites = [suite for preset in sys.argv[1:] for suite in suites_of(preset)]
+    suites = [with_needs_of(preset, suite) for preset in sys.argv[1:] for suite in suites_of(preset)]
     suites += python_suites("", "tests/tools", {"PYTHONPATH": f"{ROOT / 'tools'}{os.pathsep}{ROOT / 'bench'}"})
     total = Counts()
     for counts, report in in_parallel(run_suite, suites):

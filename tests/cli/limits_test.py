@@ -243,7 +243,7 @@ class ExplosionsTest(CappedTest):
 
     def test_macros_and_includes(self) -> None:
         # The memory of a parse that Clang is thrown out of is lost.
-        self.enterContext(mock.patch.dict(os.environ, ASAN_OPTIONS="detect_leaks=0"))
+        self.enterContext(mock.patch.dict(os.environ, LSAN_OPTIONS="detect_leaks=0"))
         for level in range(41):
             self.write(f"{level}.h", f'#include "{level - 1}.h"\n' * 2 if level > 0 else "")
         tokens = "more tokens than the limit of 4194304"

@@ -12,7 +12,7 @@ EXAMPLES = ROOT / "examples"
 PROGRAM = Path(os.environ.get("LANEWISE", ROOT / "build/release/bin/lanewise")).resolve()
 SETTINGS = PROGRAM.parents[1] / "CMakeCache.txt"
 IS_SANITIZED = SETTINGS.exists() and "LANEWISE_SANITIZE:STRING=\n" not in SETTINGS.read_text()
-PATIENCE_SECONDS = 120
+PATIENCE_SECONDS = 900 if IS_SANITIZED else 120
 DEVICES = ["cpu", "reference", "vulkan"]
 
 ENDLESS = "layout(binding = 0) buffer B { uint v[]; }; void main() { while (v[0] != 1u) v[1] += 2u; }"
