@@ -8,6 +8,7 @@
 
 #include "back/cpu/object/c_support.h"
 #include "back/cpu/object/c_types.h"
+#include "runtime/bindings.h"
 
 namespace lanewise::cpu {
 namespace {
@@ -28,7 +29,6 @@ constexpr std::string_view header_form =
 #include <stddef.h>
 #include <stdint.h>
 #include <string.h>
-#include "runtime/bindings.h"
 
 #ifdef __cplusplus
 extern "C" {{
