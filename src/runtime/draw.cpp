@@ -2,6 +2,7 @@
 
 #include "base/error.h"
 #include "base/limits.h"
+#include "spirv/scalar_text.h"
 
 namespace lanewise {
 namespace {
@@ -47,6 +48,15 @@ Result<> check_draw(const Renderer& renderer, const Bindings& bindings, const Dr
                  draw.indices.size() / draw.index_bytes);
   }
   return {};
+}
+
+void give_framebuffer_height(StageCode& fragment, uint32_t height) {
+  for (const spirv::SpecConstant& constant : spirv::spec_constants(*fragment.module)) {
+    if (constant.name != "FRAMEBUFFER_HEIGHT" || constant.default_bits != 0) continue;
+    const bool is_float = constant.type.kind == spirv::ScalarKind::floating_point;
+    fragment.options.specialization.emplace(constant.spec_id,
+                                            is_float ? spirv::float_bits(constant.type, height) : height);
+  }
 }
 
 }  // namespace lanewise

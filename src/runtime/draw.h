@@ -11,6 +11,9 @@ struct StageCode {
   KernelOptions options = {};
 };
 
+// TGSI may count rows from the bottom, and then has a specialisation constant for the height.
+void give_framebuffer_height(StageCode& fragment, uint32_t height);
+
 struct VertexAttribute {
   Buffer data;
   uint32_t offset = 0;

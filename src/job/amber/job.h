@@ -6,9 +6,7 @@
 #include <lanewise/spirv/io.h>
 
 #include "front/glsl/compile.h"
-#include "job/data/compare.h"
-#include "runtime/device.h"
-#include "runtime/progress.h"
+#include "job/run_options.h"
 
 namespace lanewise::amber {
 struct Script;
@@ -43,16 +41,6 @@ struct Job {
 Result<Job> load_job(const std::filesystem::path& path, const JobOptions& options = {});
 Result<Job> load_job(std::shared_ptr<const Source> source, const std::filesystem::path& folder,
                      const JobOptions& options = {});
-
-struct RunOptions {
-  uint32_t subgroup_size = 0;  // for pipelines that require none; 0: the device's
-  DispatchControl* control = nullptr;
-  ProgressMeter* progress = nullptr;            // of the same control
-  std::function<void(std::string_view)> print;  // receives debugPrintfEXT messages
-  std::vector<Snapshot>* results = nullptr;     // receives the data as the run leaves it
-  // Saves a picture of a failed expectation under a name that ends so, and gives that name.
-  std::function<Result<std::string>(const std::string& ending, std::string_view png)> save_picture;
-};
 
 struct RunSummary {
   uint64_t dispatches = 0;

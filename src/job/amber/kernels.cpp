@@ -96,12 +96,4 @@ Result<std::unique_ptr<Renderer>> Kernels::renderer_for(const amber::Pipeline& p
   return device_.create_renderer(LW_TRY(code_of(pipeline)), second);
 }
 
-void give_framebuffer_height(StageCode& fragment, uint32_t height) {
-  for (const spirv::SpecConstant& constant : spirv::spec_constants(*fragment.module)) {
-    if (constant.name != "FRAMEBUFFER_HEIGHT" || constant.default_bits != 0) continue;
-    const bool is_float = constant.type.kind == spirv::ScalarKind::floating_point;
-    fragment.options.specialization.emplace(constant.spec_id, is_float ? float_bits(constant.type, height) : height);
-  }
-}
-
 }  // namespace lanewise::job

@@ -9,9 +9,6 @@
 
 namespace lanewise::job {
 
-// TGSI may count rows from the bottom, and then has a specialisation constant for the height.
-void give_framebuffer_height(StageCode& fragment, uint32_t height);
-
 class Kernels {
  public:
   // The job and the device must outlive this. `subgroup_size` is for pipelines that require none; 0 is the device's.

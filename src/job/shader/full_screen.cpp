@@ -8,11 +8,11 @@
 #include "api/shadertoy.h"
 #include "base/error.h"
 #include "base/files.h"
-#include "job/amber/kernels.h"
 #include "job/data/pixels.h"
 #include "job/shader/image_data.h"
 #include "job/shader/shader_data.h"
 #include "job/shader/specialization.h"
+#include "runtime/draw.h"
 #include "spirv/bits.h"
 #include "spirv/interfaces.h"
 

@@ -1,7 +1,7 @@
 // Runs one compute shader on data that is bound by the names in its source.
 #pragma once
 
-#include "job/amber/job.h"
+#include "job/run_options.h"
 #include "job/shader/request.h"
 
 namespace lanewise::job {
