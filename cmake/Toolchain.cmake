@@ -37,5 +37,6 @@ if(LANEWISE_SANITIZE)
   # This check reads the bytes before a function, and generated code may start a page.
   add_compile_options($<$<CXX_COMPILER_ID:Clang>:-fno-sanitize=function>)
   # The sanitizers call dlopen for the program, and only the older kind of run path reaches them.
-  add_link_options(-fsanitize=${LANEWISE_SANITIZE} LINKER:--disable-new-dtags)
+  set(sanitizer_link_options -fsanitize=${LANEWISE_SANITIZE} LINKER:--disable-new-dtags)
+  add_link_options(${sanitizer_link_options})
 endif()

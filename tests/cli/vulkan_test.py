@@ -12,6 +12,8 @@ import numpy as np
 from program import ENDLESS, EXAMPLES, ProgramTest
 
 SAXPY = "run saxpy.comp --in x=x.npy --in y=y.npy --set a=2.5 --size 1000"
+# What a device may still be using is not freed.
+ABANDONS_THE_DEVICE = mock.patch.dict(os.environ, LSAN_OPTIONS="detect_leaks=0")
 
 
 class VulkanTest(ProgramTest):
@@ -141,11 +143,13 @@ RUN p 1 1 1
         timing = json.loads(self.output_of("bench a.amber --device vulkan --json"))
         self.assertTrue(timing["ok"] and 0 < timing["best_ms"] <= timing["median_ms"], timing)
 
+    @ABANDONS_THE_DEVICE
     def test_a_dispatch_that_does_not_end_is_left_behind(self) -> None:
         self.shader(ENDLESS)
         self.assertIn("time limit", self.error_of("run s.comp --set v=0,0 --groups 65535,65535 --device vulkan "
                                                   "--timeout 1", 4))
 
+    @ABANDONS_THE_DEVICE
     def test_a_lost_device_and_a_lack_of_memory_are_reported(self) -> None:
         real = Path(subprocess.check_output(["cc", "-print-file-name=libvulkan.so.1"], text=True).strip()).resolve()
         source = Path(__file__).with_name("failing_loader.c")

@@ -8,5 +8,8 @@ int dlclose(void* library) {
 
 // NOLINTBEGIN(bugprone-reserved-identifier, readability-identifier-naming)
 const char* __lsan_default_suppressions(void) { return "leak:createIntelJITEventListener\n"; }
-const char* __asan_default_options(void) { return "verify_asan_link_order=0:print_suppressions=0"; }
+// GCC 12 misreads the thread-local storage of a library that is opened later, and now and then crashes on it.
+const char* __asan_default_options(void) {
+  return "verify_asan_link_order=0:print_suppressions=0:intercept_tls_get_addr=0";
+}
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
