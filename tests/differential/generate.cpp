@@ -87,16 +87,16 @@ constexpr std::string_view subgroup_statements[] = {
 constexpr std::string_view own_places[] = {"lid", "lid", "N - 1u - lid", "(lid + k.x) % N", "lid + k.w"};
 
 constexpr std::string_view workgroup_algorithms[] = {
-    "barrier();\nfor (uint half_size = N / 2u; half_size > 0u; half_size >>= 1) {\n"
-    "if (lid < half_size) tile[lid] += tile[lid + half_size];\nbarrier();\n}",
-    "for (uint gap = 1u; gap < min(N, $n); gap *= 2u) {\nuint seen = lid >= gap ? tile[lid - gap] : 0u;\nbarrier();\n"
-    "tile[lid] += seen;\nbarrier();\n}",
+    ("barrier();\nfor (uint half_size = N / 2u; half_size > 0u; half_size >>= 1) {\n"
+     "if (lid < half_size) tile[lid] += tile[lid + half_size];\nbarrier();\n}"),
+    ("for (uint gap = 1u; gap < min(N, $n); gap *= 2u) {\nuint seen = lid >= gap ? tile[lid - gap] : 0u;\nbarrier();\n"
+     "tile[lid] += seen;\nbarrier();\n}"),
     "{\nuint gap = $c, seen = lid >= gap ? tile[lid - gap] : 0u;\nbarrier();\ntile[lid] += seen;\nbarrier();\n}",
     "{\nuint seen = tile[$x];\nbarrier();\ntile[lid] ^= seen;\nbarrier();\n}",
     "{\nuint seen = tile[lid + $c];\nbarrier();\ntile[lid] -= seen;\nbarrier();\n}",
     "barrier();\nif (lid == $n % N) tile[$c % N] = u2;\nbarrier();",
-    "barrier();\nfor (uint at = lid; at < min($n, 500u); at += N) {\natomicAdd(bins[words[at] % N], "
-    "at);\n}\nbarrier();",
+    ("barrier();\nfor (uint at = lid; at < min($n, 500u); at += N) {\natomicAdd(bins[words[at] % N], "
+     "at);\n}\nbarrier();"),
 };
 
 // Where a statement stands.

@@ -52,8 +52,9 @@ struct Tools {
 
 Tools tools_for(const cpu::Target& target) {
   const bool is_foreign = target.architecture == cpu::Architecture::aarch64 && !target.lacking.empty();
-  return is_foreign ? Tools{"aarch64-linux-gnu-gcc", "qemu-aarch64 -cpu cortex-a53 -L /usr/aarch64-linux-gnu"}
-                    : Tools();
+  return is_foreign
+             ? Tools{"aarch64-linux-gnu-gcc", "qemu-aarch64 -U LD_PRELOAD -cpu cortex-a53 -L /usr/aarch64-linux-gnu"}
+             : Tools();
 }
 
 uintptr_t address_of(Buffer memory) { return reinterpret_cast<uintptr_t>(memory.data()); }
