@@ -82,12 +82,12 @@ def megabytes_beyond_buffers(ours: Driver, folder: Path, groups: int) -> float:
 
 
 def repeated(job: Path, folder: Path, times: int) -> Path:
-    """The job with its kernel's code so many times over."""
+    """The job with its kernel's code so many times over. That may change its results, so it expects none."""
     calls = "once(); " * times
     pattern = r"(SHADER compute kernel .*?)void main\(\)(.*?\n)END"
     text = re.sub(pattern, rf"\1void once()\2void main() {{ {calls}}}\nEND", job.read_text(), count=1, flags=re.DOTALL)
     copy = folder / f"{job.stem} x{times}.amber"
-    copy.write_text(text)
+    copy.write_text(re.sub(r"(?m)^EXPECT .*\n", "", text))
     return copy
 
 
