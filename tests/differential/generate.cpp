@@ -94,6 +94,7 @@ constexpr std::string_view workgroup_algorithms[] = {
     "{\nuint gap = $c, seen = lid >= gap ? tile[lid - gap] : 0u;\nbarrier();\ntile[lid] += seen;\nbarrier();\n}",
     "{\nuint seen = tile[$x];\nbarrier();\ntile[lid] ^= seen;\nbarrier();\n}",
     "{\nuint seen = tile[lid + $c];\nbarrier();\ntile[lid] -= seen;\nbarrier();\n}",
+    "barrier();\nif ($p) tile[lid] = u2;\nbarrier();",
     "barrier();\nif (lid == $n % N) tile[$c % N] = u2;\nbarrier();",
     ("barrier();\nfor (uint at = lid; at < min($n, 500u); at += N) {\natomicAdd(bins[words[at] % N], "
      "at);\n}\nbarrier();"),

@@ -14,11 +14,20 @@ constexpr uint32_t untested_arm_cost = 8;
 // An innermost loop with no more turns than this need not look out for a request to stop.
 constexpr uint32_t unpolled_turns = 1024;
 
-bool is_cheap(const Nodes& body) {
+// Such a store is a blend into a register or two of memory, which does nothing where no lane is active.
+bool is_blended_store(const Frame& frame, const Node& node) {
+  if (node.op != Op::store || node.is_volatile || frame.kernel.space_of(node) != Space::shared) return false;
+  const Shape& offset = frame.shapes[node.operands[Access::offset]];
+  const uint64_t reach = offset.offset(frame.slice_width - 1);
+  return node.operands[Access::valid]->is_constant(1) && offset.is_certain() && reach != 0 &&
+         reach < 2 * sizeof(uint32_t) * frame.slice_width;
+}
+
+bool is_cheap(const Frame& frame, const Nodes& body) {
   uint32_t cost = 0;
   for (const Node* node : body) cost += cost_of(node->op);
-  const auto is_harmless = [](const Node* node) {
-    return node->op == Op::exit || effect_of(node->op) == lane::Effect::pure;
+  const auto is_harmless = [&](const Node* node) {
+    return node->op == Op::exit || effect_of(node->op) == lane::Effect::pure || is_blended_store(frame, *node);
   };
   return cost <= untested_arm_cost && llvm::all_of(body, is_harmless);
 }
@@ -210,7 +219,7 @@ void BodyEmitter::emit_divergent_choice(const Node& construct) {
 
 void BodyEmitter::emit_arm(const Nodes& body, bool may_be_empty) {
   llvm::BasicBlock* outer = std::exchange(next_waiting_, frame_.new_block());
-  if (may_be_empty && !is_cheap(body)) {
+  if (may_be_empty && !is_cheap(frame_, body)) {
     llvm::BasicBlock* start = frame_.new_block();
     frame_.branch(frame_.any(frame_.mask), start, next_waiting_);
     frame_.ir.SetInsertPoint(start);

@@ -140,6 +140,11 @@ class Rules {
     if (const uint64_t divisor = divisor_of_remainder(b_); divisor != 0 && b_->operands[0] == a_) {
       return op(Op::mul, op(Op::udiv, a_, number(divisor)), number(divisor));
     }
+    // c * x - x % d  =  (c - 1) * x + (x - x % d), which has bounds too. Sorts and transforms find their pairs so.
+    if (divisor_of_remainder(b_) != 0 && has_constant(a_, Op::mul) && a_->operands[0] == b_->operands[0]) {
+      Node* x = a_->operands[0];
+      return op(Op::add, op(Op::mul, x, number(a_->operands[1]->immediate - 1)), op(Op::sub, x, b_));
+    }
     return lift_addends();
   }
 

@@ -105,6 +105,17 @@ constexpr Rearranged rearranged[] = {
     barrier();
     dst[own] = s[Y * 18 + X] * 3 + s[Y * 18 + X + 2] + (X == 2 ? src[T] : X);
   })", R"(store shared2\[%[0-9]+\+68\])"},
+  // No access to shared memory has a check.
+  {R"(layout(local_size_x = 128) in; void main() {
+    s[T] = src[own], s[T + 128] = src[own + a];
+    for (uint stride = 1; stride < 256; stride *= 2) {
+      barrier();
+      uint low = 2 * T - T % stride, x = s[low], y = s[low + stride];
+      if (x >> 28 > y >> b) s[low] = y, s[low + stride] = x;
+    }
+    barrier();
+    dst[own] = s[T] - s[T + 128] * 3;
+  })", R"(shared2\[[^]]*\][ %0-9]* if )", false},
   {R"(layout(local_size_x = 64) in; void main() {
     s[T] = src[own];
     barrier();
