@@ -1,4 +1,6 @@
 // SHADER and VIRTUAL_FILE.
+#include <algorithm>
+
 #include "amber/parser.h"
 
 namespace lanewise::amber {

@@ -1,5 +1,6 @@
 // In `for (i = start + id; i < end; i += step)` lanes may leave at different turns, though nearly all turns are the
 // same for all. So the first loop counts `start` alone, while even the highest id passes. The loop as it was follows.
+#include <algorithm>
 #include <unordered_map>
 
 #include "back/cpu/lane/rewriter.h"
