@@ -15,8 +15,7 @@ constexpr size_t bytes_copied_for_a_step = 32;
 
 Timeline::Timeline(const reference::Program& program, const LineTable& lines, const Bindings& bindings,
                    const Dispatch& dispatch, uint64_t group_count, uint64_t first, reference::Observer* observer)
-    : program_(program),
-      lines_(lines),
+    : lines_(lines),
       dispatch_(replayable(dispatch)),
       machine_(program, bindings, dispatch_),
       group_count_(group_count),

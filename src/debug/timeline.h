@@ -60,7 +60,6 @@ class Timeline {
   void start_group(reference::Observer* observer);
   void add_checkpoint();
 
-  const reference::Program& program_;
   const LineTable& lines_;
   Dispatch dispatch_;
   reference::Machine machine_;

@@ -4,6 +4,7 @@
 #include <lanewise/spirv/control_flow.h>
 
 #include "debug/values/variable.h"
+#include "runtime/draw.h"
 #include "symbols/symbols.h"
 
 namespace lanewise::debug {
